@@ -1,0 +1,41 @@
+"""Errors, typed by how much they stop. Each message names the cause and the cure."""
+
+
+class MailsiftError(Exception):
+    """A failure that the user can act on: shown as plain lines, never as a traceback."""
+
+    exit_status = 1
+
+
+class UsageError(MailsiftError):
+    exit_status = 2
+
+
+class ConfigError(MailsiftError):
+    """Every problem of a config file, a line each."""
+
+    exit_status = 78
+
+
+class InputError(MailsiftError):
+    """A path that holds no mail, or cannot be read."""
+
+
+class FolderError(MailsiftError):
+    """The server refused something for one folder. The session and the other folders go on."""
+
+
+class StateError(MailsiftError):
+    """The account's state cannot be read or written, so nothing may move."""
+
+
+class ServerError(MailsiftError):
+    """The session is over, and what was in flight may or may not have happened."""
+
+    def __init__(self, message: str, retry_after: float = 0.0) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+
+
+class LoginError(ServerError):
+    """The credentials were refused. Providers lock accounts that keep trying."""

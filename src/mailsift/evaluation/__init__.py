@@ -1,0 +1,1 @@
+"""Replay, cross-validation and the report."""

@@ -1,0 +1,51 @@
+"""The values that describe a message and what is thought of it."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+# The filing label of mail that belongs in no folder of `folders.sort`.
+STAY = "INBOX"
+
+
+class Label(StrEnum):
+    HAM = "ham"
+    SPAM = "spam"
+
+
+class Verdict(StrEnum):
+    HAM = "ham"
+    UNSURE = "unsure"
+    SPAM = "spam"
+
+
+class Extract(NamedTuple):
+    """The bounded, decoded part of a message that is judged and kept.
+
+    Stored by position, and never fetched again: add fields at the end, with a default.
+    """
+
+    subject: str = ""
+    sender: str = ""  # The From address in lower case; empty if there is none, or more than one.
+    sender_name: str = ""
+    recipients: str = ""  # To, Cc and Bcc addresses in lower case, separated by spaces.
+    message_id: str = ""
+    references: str = ""  # The ids of In-Reply-To and References, separated by spaces.
+    list_id: str = ""
+    authentication: str = ""  # Authentication-Results values, a line each, topmost first.
+    headers: str = ""  # Chosen header fields as "name: value" lines.
+    body: str = ""  # The text that a reader sees.
+    links: str = ""  # Link targets, separated by spaces.
+    marks: str = ""  # Words for the message's form, such as attachment types and hidden text.
+
+    @property
+    def readable(self) -> bool:
+        return bool(self.subject or self.body or self.sender or self.links)
+
+
+class Lesson(NamedTuple):
+    """One labelled message, as a model learns it."""
+
+    extract: Extract
+    label: str  # A `Label`, or for filing a folder's path or `STAY`.
+    correction: bool = False  # The user's own move, which must decide the next mail like it.
+    calibration_only: bool = False  # mailsift's own move that the user let stand: never learned from.

@@ -1,0 +1,1 @@
+"""The learners: spam, folders, calibration and near copies. Pure."""

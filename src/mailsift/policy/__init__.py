@@ -1,0 +1,1 @@
+"""From folder changes to lessons, and from scores to moves. Pure."""

@@ -1,0 +1,1 @@
+"""The cycle, and the daemon that runs it."""
