@@ -1,105 +1,241 @@
-"""The settings, once read and checked."""
+"""The settings, once read and checked.
+
+This is the one source of every key's type, default and help. After a change, run `make docs`.
+"""
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
+
+from mailsift.config.keys import Key, address, between, file_name, folder_name, host_name, sender_rule
+
+DAY_SECONDS = 86_400
 
 
 @dataclass(frozen=True, slots=True)
 class Schedule:
-    poll_seconds: float = 60
+    poll_seconds: Annotated[
+        float,
+        Key(
+            "Seconds between looks at all folders. Where the server has IDLE, new mail is sorted at once.",
+            between(0.01, DAY_SECONDS),
+        ),
+    ] = 60
 
 
 @dataclass(frozen=True, slots=True)
 class Thresholds:
-    review: float = 0.2
-    spam: float = 0.99
+    review: Annotated[
+        float,
+        Key("Spam probability from which mail is held for review. Raise it to hold less.", between(0, 1)),
+    ] = 0.2
+    spam: Annotated[
+        float,
+        Key(
+            "Spam probability from which mail goes to the spam folder. Raise it to junk less.", between(0, 1)
+        ),
+    ] = 0.99
 
 
 @dataclass(frozen=True, slots=True)
 class ModelSettings:
-    kind: Literal["combined", "bayes", "logistic"] = "combined"
-    alpha: float = 1.0
+    kind: Annotated[
+        Literal["combined", "bayes", "logistic"],
+        Key("All the learners together, multinomial Naive Bayes alone, or logistic regression alone."),
+    ] = "combined"
+    alpha: Annotated[
+        float, Key("Naive Bayes smoothing: what is added to each count.", between(1e-9, 1e6))
+    ] = 1.0
 
 
 @dataclass(frozen=True, slots=True)
 class Learning:
-    settle_days: float = 3
+    settle_days: Annotated[
+        float,
+        Key(
+            "Read mail in a watched folder counts as good once it is this many days old.", between(0, 36_500)
+        ),
+    ] = 3
 
 
 @dataclass(frozen=True, slots=True)
 class Sorting:
-    precision: float = 0.95
+    precision: Annotated[
+        float,
+        Key(
+            "The share of mail filed into `folders.sort` that should be right. Lower it to file more.",
+            between(0, 1),
+        ),
+    ] = 0.95
 
 
 @dataclass(frozen=True, slots=True)
 class Rules:
-    allow: tuple[str, ...] = ()
-    block: tuple[str, ...] = ()
+    allow: Annotated[
+        tuple[str, ...],
+        Key(
+            "Addresses and domains whose mail is never junked or held, unless it fails DMARC.",
+            sender_rule,
+            example=("@bank.example", "bob@example.net"),
+        ),
+    ] = ()
+    block: Annotated[
+        tuple[str, ...],
+        Key("Addresses and domains whose mail is junked.", sender_rule, example=("@offers.example",)),
+    ] = ()
 
 
 @dataclass(frozen=True, slots=True)
 class FolderSettings:
-    watch: tuple[str, ...] = ("INBOX",)
-    spam: str | None = None
-    review: str | None = None
-    sort: tuple[str, ...] = ()
-    ignore: tuple[str, ...] = ()
+    watch: Annotated[tuple[str, ...], Key("The folders whose new mail is sorted.", folder_name)] = ("INBOX",)
+    spam: Annotated[
+        str | None,
+        Key("Where spam goes.", folder_name, "the server's spam folder, created if there is none", "Junk"),
+    ] = None
+    review: Annotated[
+        str | None,
+        Key(
+            "Where doubtful mail is held. A folder that already has mail is used only if named here.",
+            folder_name,
+            "a new folder named Review",
+            "Review",
+        ),
+    ] = None
+    sort: Annotated[
+        tuple[str, ...],
+        Key(
+            "Folders, or patterns with `*`, that good mail is filed into when mailsift is sure.",
+            folder_name,
+            example=("Receipts", "Lists/*"),
+        ),
+    ] = ()
+    ignore: Annotated[
+        tuple[str, ...],
+        Key("Folders, or patterns with `*`, that are never learned from.", folder_name, example=("Old/*",)),
+    ] = ()
 
 
 @dataclass(frozen=True, slots=True)
 class OAuth:
-    client_id: str
-    client_secret: str | None = field(default=None, repr=False)
-    provider: Literal["google", "microsoft"] | None = None
-    authorize_url: str | None = None
-    token_url: str | None = None
-    device_url: str | None = None
-    scope: str | None = None
+    client_id: Annotated[str, Key("The id of the app that you registered with the provider.", example="1234")]
+    client_secret: Annotated[str | None, Key("That app's secret, if it has one.", example="abcd")] = field(
+        default=None, repr=False
+    )
+    provider: Annotated[
+        Literal["google", "microsoft"] | None,
+        Key("Whose sign-in to use.", unset="known from `host`", example="google"),
+    ] = None
+    authorize_url: Annotated[
+        str | None,
+        Key("The page for signing in.", unset="the provider's", example="https://id.example.org/authorize"),
+    ] = None
+    token_url: Annotated[
+        str | None,
+        Key("Where tokens are issued.", unset="the provider's", example="https://id.example.org/token"),
+    ] = None
+    device_url: Annotated[
+        str | None,
+        Key("Where sign-in by code starts.", unset="the provider's", example="https://id.example.org/device"),
+    ] = None
+    scope: Annotated[str | None, Key("The access to ask for.", unset="the provider's", example="imap")] = None
 
 
 @dataclass(frozen=True, slots=True)
 class Account:
     name: str
     state_dir: Path
-    host: str
-    username: str
-    port: int = 993
-    security: Literal["tls", "starttls", "none"] = "tls"
-    ca_file: Path | None = None
-    timeout_seconds: float = 60
-    password: str | None = field(default=None, repr=False)
-    password_file: Path | None = None
-    password_env: str | None = None
-    password_command: str | tuple[str, ...] | None = None
-    password_credential: str | None = None
-    oauth: OAuth | None = None
-    addresses: tuple[str, ...] = ()
-    authserv_id: str | None = None
-    folders: FolderSettings = FolderSettings()
-    schedule: Schedule = Schedule()
-    thresholds: Thresholds = Thresholds()
-    model: ModelSettings = ModelSettings()
-    learning: Learning = Learning()
-    sorting: Sorting = Sorting()
-    rules: Rules = Rules()
+    host: Annotated[str, Key("The IMAP server.", host_name, example="imap.example.org")]
+    username: Annotated[str, Key("The name to log in with, often the address.", example="alice@example.org")]
+    port: Annotated[
+        int, Key('The port. Left out, it is 143 unless `security` is "tls".', between(1, 65_535))
+    ] = 993
+    security: Annotated[
+        Literal["tls", "starttls", "none"],
+        Key('How the connection is encrypted. "none" is accepted only for a server on this machine.'),
+    ] = "tls"
+    ca_file: Annotated[
+        Path | None,
+        Key(
+            "Certificates to trust, for a server with a private one.", unset="the system's", example="ca.pem"
+        ),
+    ] = None
+    timeout_seconds: Annotated[
+        float, Key("Seconds to wait for the server before reconnecting.", between(0.01, DAY_SECONDS))
+    ] = 60
+    password: Annotated[
+        str | None, Key("The password itself. Keep the config private if you use this.", example="secret")
+    ] = field(default=None, repr=False)
+    password_file: Annotated[
+        Path | None, Key("A file whose first line is the password.", example="personal.password")
+    ] = None
+    password_env: Annotated[
+        str | None, Key("An environment variable that holds the password.", example="MAIL_PASSWORD")
+    ] = None
+    password_command: Annotated[
+        str | tuple[str, ...] | None,
+        Key(
+            "A command that prints the password: a line for the shell, or a list of arguments.",
+            example="pass show mail",
+        ),
+    ] = None
+    password_credential: Annotated[
+        str | None,
+        Key(
+            "A systemd credential that holds the password, or a file in `credentials/` beside the config.",
+            file_name,
+            example="personal",
+        ),
+    ] = None
+    oauth: Annotated[OAuth | None, Key("OAuth in place of a password. Sign in with `mailsift login`.")] = None
+    addresses: Annotated[
+        tuple[str, ...], Key("Your own addresses.", address, "learned from Sent", ("alice@example.org",))
+    ] = ()
+    authserv_id: Annotated[
+        str | None,
+        Key(
+            "The server whose Authentication-Results headers are believed.",
+            str.lower,
+            "learned from your mail",
+            "mx.example.org",
+        ),
+    ] = None
+    folders: Annotated[FolderSettings, Key("Which folder is for what.")] = FolderSettings()
+    schedule: Annotated[Schedule, Key("When the server is asked for changes.")] = Schedule()
+    thresholds: Annotated[
+        Thresholds, Key("How sure mailsift must be. `mailsift evaluate` shows what other values would do.")
+    ] = Thresholds()
+    model: Annotated[ModelSettings, Key("The classifier.")] = ModelSettings()
+    learning: Annotated[Learning, Key("What counts as an example.")] = Learning()
+    sorting: Annotated[Sorting, Key("Filing good mail into your own folders.")] = Sorting()
+    rules: Annotated[Rules, Key("Senders that are decided without the classifier.")] = Rules()
+    config_dir: Path = Path()  # Where `password_command` runs, and `credentials/` is.
 
 
 @dataclass(frozen=True, slots=True)
 class Logging:
-    level: Literal["debug", "info", "warning", "error"] = "info"
-    format: Literal["plain", "json"] = "plain"
+    level: Annotated[Literal["debug", "info", "warning", "error"], Key("The least that is logged.")] = "info"
+    format: Annotated[Literal["plain", "json"], Key("Plain lines, or a JSON object a line.")] = "plain"
 
 
 @dataclass(frozen=True, slots=True)
 class Metrics:
-    file: Path | None = None
+    file: Annotated[
+        Path | None,
+        Key("A file that the daemon keeps current, in Prometheus's text format.", example="mailsift.prom"),
+    ] = None
 
 
 @dataclass(frozen=True, slots=True)
 class Config:
     path: Path
-    state_dir: Path
+    state_dir: Annotated[
+        Path,
+        Key(
+            "Where examples, models and history are kept, in a private folder for each account.",
+            unset="`$STATE_DIRECTORY`, else `~/.local/state/mailsift`",
+            example="state",
+        ),
+    ]
     accounts: tuple[Account, ...]
-    logging: Logging = Logging()
-    metrics: Metrics = Metrics()
+    logging: Annotated[Logging, Key("The daemon's log, on stderr.")] = Logging()
+    metrics: Annotated[Metrics, Key("Figures for monitoring.")] = Metrics()
