@@ -1,0 +1,109 @@
+"""From a message's bytes to the bounded text that is judged and kept."""
+
+import re
+import string
+from collections.abc import Sequence
+
+from mailsift.mail import Extract
+from mailsift.text import limits
+from mailsift.text.addresses import addresses_in, display_name
+from mailsift.text.charsets import decode_words
+from mailsift.text.disguises import undisguise
+from mailsift.text.header import DESCRIPTIVE_FIELDS, Fields, first, read_fields, split_header
+from mailsift.text.html import render
+from mailsift.text.links import join_links, links_in
+from mailsift.text.mime import Text, read_parts
+
+_ID = re.compile(r"<[^<>\s]{1,250}>")
+_ID_SHAPE = str.maketrans(string.digits + string.ascii_letters, "9" * 10 + "a" * 26 + "A" * 26)
+_BOUNDARY = re.compile(r";\s*boundary\s*=[^;]*", re.IGNORECASE)
+
+
+def extract_all(raws: Sequence[bytes]) -> list[Extract]:
+    """An extract for each message, in order. Mail of which nothing can be read gives an empty one."""
+    extracts = []
+    for raw in raws:
+        try:
+            extracts.append(extract(raw))
+        except Exception:  # A parser's failure on one stranger's message must not stop the others.
+            extracts.append(Extract())
+    return extracts
+
+
+def extract(raw: bytes) -> Extract:
+    header, body = split_header(raw[: limits.MESSAGE_BYTES])
+    fields = read_fields(header)
+    parts = read_parts(fields, body)
+    marks = parts.marks
+    text, links = _shown(parts.texts, marks)
+    recipients = ",".join([first(fields, "to"), first(fields, "cc"), first(fields, "bcc")])
+    references = _ID.findall(f"{first(fields, 'references')} {first(fields, 'in-reply-to')}")
+    message_id = _bracketed(first(fields, "message-id"))
+    return Extract(
+        subject=_line(decode_words(first(fields, "subject")), marks),
+        sender=_sender(fields.get("from", [])),
+        sender_name=_line(display_name(first(fields, "from")), marks),
+        recipients=" ".join(addresses_in(recipients)[: limits.RECIPIENTS]),
+        message_id=message_id,
+        references=" ".join(list(dict.fromkeys(references))[-limits.REFERENCES :]),
+        list_id=_bracketed(first(fields, "list-id")).strip("<>").lower(),
+        authentication="\n".join(fields.get("authentication-results", [])[: limits.AUTHENTICATION_RESULTS]),
+        headers=_chosen_fields(fields, message_id),
+        body=undisguise(text, marks).strip(),
+        links=join_links(links, marks),
+        marks=" ".join([mark[: limits.MARK_CHARACTERS] for mark in dict.fromkeys(marks)][: limits.MARKS]),
+    )
+
+
+def _shown(texts: list[Text], marks: list[str]) -> tuple[str, list[str]]:
+    """The text and the links of all shown parts."""
+    shown: list[str] = []
+    links: list[str] = []
+    for content, is_html, stand_in in texts:
+        if is_html:
+            page = render(content)
+            marks += ["html" if stand_in else "html-only", *page.marks]
+            links += page.links
+            content = stand_in.content if stand_in and not any(page) else page.text
+        shown.append(content.strip())
+    text = "\n".join(shown).replace("\r", "")
+    if len(text) > limits.BODY_CHARACTERS:  # Blank space must not push the words past the limit.
+        text = " ".join(text.split(maxsplit=limits.BODY_CHARACTERS // 4))[: limits.BODY_CHARACTERS]
+    return text, links + links_in(text)
+
+
+def _sender(values: list[str]) -> str:
+    # A value near the limit may have lost its real address to the cut.
+    if len(values) != 1 or len(values[0]) > limits.FIELD_CHARACTERS // 2:
+        return ""
+    addresses = addresses_in(values[0])
+    return addresses[0] if len(addresses) == 1 else ""
+
+
+def _line(text: str, marks: list[str]) -> str:
+    return " ".join(undisguise(text, marks).split())[: limits.LINE_CHARACTERS]
+
+
+def _bracketed(value: str) -> str:
+    found = _ID.search(value)
+    return found[0] if found else value[: limits.LINE_CHARACTERS]
+
+
+def _chosen_fields(fields: Fields, message_id: str) -> str:
+    lines = [
+        f"{name}: {_line(decode_words(fields[name][0]), [])}" for name in DESCRIPTIVE_FIELDS if name in fields
+    ]
+    if "content-type" in fields:
+        lines.append(
+            f"content-type: {_BOUNDARY.sub('', fields['content-type'][0])[: limits.LINE_CHARACTERS]}"
+        )
+    if message_id:
+        # The shape tells the program that made it. The digits themselves are often the date.
+        unique, at, host = message_id.partition("@")
+        lines.append(f"message-id: {unique.translate(_ID_SHAPE)}{at}{host}")
+    for relay in fields.get("received", [])[-limits.RELAYS :]:
+        if relay.startswith("from "):
+            lines.append(
+                f"received: {relay.partition(' by ')[0].partition(';')[0][5 : limits.LINE_CHARACTERS]}"
+            )
+    return "\n".join(lines)[: limits.CHOSEN_FIELDS_CHARACTERS]

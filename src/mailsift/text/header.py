@@ -1,0 +1,81 @@
+"""Finding a message's header, and the fields of it that are read."""
+
+import re
+
+from mailsift.text import limits
+from mailsift.text.charsets import declared_charset, decode
+
+# Lower-case name to unfolded values, topmost first. Encoded words are left as they are: decoded, they
+# could pass for an address or for part of an authentication result.
+Fields = dict[str, list[str]]
+
+# Fields that say who sent a message, and with what. Dates, signatures, other filters' verdicts and all
+# that a client adds are left out: they would tell the model where a message rested, not what it is.
+DESCRIPTIVE_FIELDS = (
+    "from",
+    "sender",
+    "reply-to",
+    "return-path",
+    "to",
+    "cc",
+    "list-id",
+    "list-unsubscribe",
+    "precedence",
+    "auto-submitted",
+    "organization",
+    "x-mailer",
+    "user-agent",
+    "x-priority",
+    "importance",
+    "content-language",
+)
+_OTHER_FIELDS = (
+    "received",
+    "subject",
+    "bcc",
+    "message-id",
+    "in-reply-to",
+    "references",
+    "authentication-results",
+    "content-type",
+    "content-transfer-encoding",
+    "content-disposition",
+)
+_READ_FIELD = re.compile(
+    rf"\n({'|'.join(_OTHER_FIELDS + DESCRIPTIVE_FIELDS)})[ \t]*:(.*(?:\n[ \t].*)*)", re.IGNORECASE | re.ASCII
+)
+_FIRST_FIELD = re.compile(rb"(?:\xef\xbb\xbf)?(?:>?From [^:\s].*\n)?(?:[ \t].*\n){0,20}(?=[!-9;-~]+[ \t]*:)")
+_BLANK_LINE = re.compile(rb"\n\r?\n")
+_FIELD_LINES = re.compile(rb"(?:[!-9;-~]+:.*\n?|[ \t].*\n?)*+")
+
+
+def split_header(raw: bytes) -> tuple[bytes, bytes]:
+    """The header and the body. Text that does not start with a field is all body."""
+    first = _FIRST_FIELD.match(raw, 0, limits.HEADER_BYTES)
+    if not first:
+        return b"", raw
+    start = first.end()
+    if blank := _BLANK_LINE.search(raw, start):
+        return raw[start : min(blank.start(), limits.HEADER_BYTES)], raw[blank.end() :]
+    fields = _FIELD_LINES.match(raw, start, limits.HEADER_BYTES)
+    end = fields.end() if fields else start
+    return raw[start:end], raw[end:]
+
+
+def read_fields(header: bytes) -> Fields:
+    text = decode(header, "utf-8")
+    if "\ufffd" in text:  # Not RFC 6532, so written in the charset of the body.
+        text = decode(header, _ascii_compatible(declared_charset(text)))
+    fields: Fields = {}
+    for name, value in _READ_FIELD.findall("\n" + text):
+        fields.setdefault(name.lower(), []).append(" ".join(value[: limits.FIELD_CHARACTERS].split()))
+    return fields
+
+
+def first(fields: Fields, name: str) -> str:
+    return fields[name][0] if name in fields else ""
+
+
+def _ascii_compatible(charset: str) -> str:
+    probe = "\nFrom: <a+b@c~>"
+    return charset if charset and decode(probe.encode(), charset) == probe else "latin1"

@@ -1,0 +1,35 @@
+"""What makes a message the same message, wherever it rests and however it was exported.
+
+Identities are stored. Any change to the result makes all known mail look new.
+"""
+
+import re
+from hashlib import sha256
+
+# All that a caller need supply of a message.
+START_BYTES = 128 * 1024
+# Under half of START_BYTES, so that a start full of CRLFs and exporters' fields still fills it.
+_DIGESTED_BYTES = 48 * 1024
+
+_PREAMBLE = re.compile(rb"(?:\xef\xbb\xbf)?(?:>?From [^:\s].*\n)?")
+_FIELD_ADDED_AFTER_DELIVERY = re.compile(
+    rb"""\n(?:status|content-length|lines|x-(?:
+        status|keywords|label|uid|uidl|tuid|imap|imapbase|account-key|gmail-labels|gm-(?:thrid|msgid|labels)
+        |(?:mozilla|evolution|kmail|offlineimap|getmail)[\w-]*
+    )):.*(?:\n[ \t].*)*""",
+    re.IGNORECASE | re.VERBOSE,
+)
+# Most mbox writers quote "From " in a way that cannot be undone exactly.
+_QUOTED_FROM = re.compile(rb"\n>+From ")
+# IMAP cannot carry NUL, and Dovecot sends 0x80 in its place.
+_AS_SERVED = bytes.maketrans(b"\0", b"\x80")
+
+
+def identify(raw: bytes) -> bytes:
+    """A 16-byte digest of the header as delivered and the start of the body."""
+    start = raw[:START_BYTES].translate(_AS_SERVED, b"\r")
+    header, _, body = _PREAMBLE.sub(b"\n", start, count=1).partition(b"\n\n")
+    # Without white space, since a client that copies a message may fold its header anew.
+    header = _FIELD_ADDED_AFTER_DELIVERY.sub(b"", header).translate(None, b" \t\n")
+    body = _QUOTED_FROM.sub(b"\nFrom ", b"\n" + body)
+    return sha256((header + body)[:_DIGESTED_BYTES].rstrip()).digest()[:16]

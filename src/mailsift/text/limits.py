@@ -1,0 +1,24 @@
+"""How much of a message is read and kept. What lies past a limit is ignored."""
+
+# Read. These bound the time and memory that one message can take.
+MESSAGE_BYTES = 64 * 2**20  # Above what the large providers accept, once encoded.
+HEADER_BYTES = 2 * 2**20  # Room for 20,000 fields of padding before the ones that matter.
+FIELD_CHARACTERS = 4000  # A long Authentication-Results is about 1,500.
+PARTS = 1000
+TEXT_PARTS = 20
+PART_BYTES = 2**20  # Of one text part, once decoded.
+HTML_CHARACTERS = 200_000  # Laid out as a page; twice what Gmail shows before it clips.
+HTML_TAGS = 4000  # The parser's time is quadratic in the depth of open tags.
+
+# Kept. These bound the size of a stored example.
+BODY_CHARACTERS = 6000  # About 1,000 words; 9 in 10 messages are shorter.
+LINE_CHARACTERS = 300  # A subject, a name, an id or one chosen field.
+CHOSEN_FIELDS_CHARACTERS = 3000
+AUTHENTICATION_RESULTS = 10
+RECIPIENTS = 100
+REFERENCES = 20
+RELAYS = 8
+LINKS = 30
+LINK_CHARACTERS = 120  # The host and the start of the path; the rest is mostly a tracking code.
+MARKS = 30
+MARK_CHARACTERS = 80

@@ -1,0 +1,162 @@
+"""The parts of a message that a mail client would show, and the kinds that it would offer as files."""
+
+import binascii
+import re
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import NamedTuple
+
+from fast_mail_parser import ParseError, PyLazyMimePart, parse_email_tree
+
+from mailsift.text import limits
+from mailsift.text.charsets import declared_charset, decode
+from mailsift.text.header import Fields, first, read_fields, split_header
+
+_MEDIA_TYPE = re.compile(r"[\w.+-]+/[\w.+-]+")
+_BODY_TYPES = ("text/plain", "text/html", "text/enriched", "text/richtext")
+_EXTENSION = re.compile(r"\.(\w{1,8})\W*$", re.ASCII)
+_FILENAME = re.compile(r'name\*?="?([^";]+)', re.IGNORECASE)
+_BOUNDARY_LINE = re.compile(rb"\n--[^\n]{1,200}\n(?=[\w-]+:|\r?\n)|\n--[^\n]{1,200}--\s*\Z")
+# Up to the padding, or to the first line that holds anything else, such as a mailing list's footer.
+_BASE64_LINES = re.compile(rb"(?:\s*+[A-Za-z0-9+/]++[ \t]*+(?:\r?\n|\Z))*+(?:\s*+[A-Za-z0-9+/]*+=+)?")
+_NOT_BASE64 = re.compile(rb"[^A-Za-z0-9+/]+")
+
+
+class Text(NamedTuple):
+    content: str
+    is_html: bool
+    stand_in: "Text | None" = None  # The plain alternative, should the HTML show nothing.
+
+
+@dataclass(slots=True)
+class Parts:
+    texts: list[Text] = field(default_factory=list)
+    marks: list[str] = field(default_factory=list)
+    seen: int = 0
+
+
+class _MisreadError(Exception):
+    """The parser raised nothing, yet passed over text that a mail client would show."""
+
+
+def read_parts(fields: Fields, body: bytes) -> Parts:
+    # The parser is given only the fields that shape the body: it would decode all the others too.
+    header = "".join(
+        f"{name}: {fields[name][0]}\n"
+        for name in ("content-type", "content-transfer-encoding", "content-disposition")
+        if name in fields
+    )
+    parts = Parts()
+    try:
+        _collect(parse_email_tree(f"{header}\n".encode(errors="replace") + body, mode="lazy"), parts)
+    except (ParseError, _MisreadError):
+        return _salvage(fields, body)
+    return parts
+
+
+def _collect(part: PyLazyMimePart, parts: Parts) -> None:
+    parts.seen += 1
+    media_type = _media_type(part.content_type)
+    if media_type.startswith("multipart/") or part.is_message:
+        if not part.children:
+            raise _MisreadError
+        if part.is_message:
+            parts.marks.append(f"attachment:{media_type}")
+        before = len(parts.texts)
+        for child in part.children:
+            if parts.seen < limits.PARTS:
+                _collect(child, parts)
+        if media_type == "multipart/alternative":
+            parts.texts[before:] = _shown_alternative(parts.texts[before:])
+    elif _note_kind(media_type, part.disposition or "", part.filename, parts):
+        headers = {name.lower(): values[0] for name, values in part.headers.items()}
+        encoding = headers.get("content-transfer-encoding", "").lower()
+        if _transfer_encoding(encoding) not in (encoding, ""):
+            raise _MisreadError
+        parts.texts.append(_text(part.content or b"", media_type, headers.get("content-type", "")))
+
+
+def _shown_alternative(texts: list[Text]) -> list[Text]:
+    """Clients show HTML if there is any, so the plain version may say anything at all."""
+    pages = [text for text in texts if text.is_html]
+    plain = next((text for text in reversed(texts) if not text.is_html and text.content.strip()), None)
+    if pages:
+        return [pages[0]._replace(stand_in=plain), *pages[1:]]
+    return [plain] if plain else []
+
+
+def _note_kind(media_type: str, disposition: str, filename: str, parts: Parts) -> bool:
+    """Marks an attachment, by what survives when its content is not fetched. True for text to be read."""
+    if media_type in _BODY_TYPES and not disposition.lower().startswith("attachment"):
+        return len(parts.texts) < limits.TEXT_PARTS
+    parts.marks.append(f"attachment:{media_type}")
+    if extension := _EXTENSION.search(filename[-20:]):
+        parts.marks.append(f"extension:{extension[1].lower()}")
+    # Spam with no text of its own carries its pitch or its form in a text file.
+    return media_type in _BODY_TYPES and all(
+        text.content.isspace() or not text.content for text in parts.texts
+    )
+
+
+def _text(content: bytes, media_type: str, content_type: str) -> Text:
+    is_html = media_type == "text/html"
+    charset = declared_charset(content_type)
+    if is_html and not charset:
+        charset = declared_charset(content[:2000].decode("ascii", "replace"))
+        if charset.lower().startswith(("utf-16", "utf-32")):  # It could not have been read if it were so.
+            charset = ""
+    return Text(decode(content[: limits.PART_BYTES], charset), is_html)
+
+
+def _media_type(content_type: str) -> str:
+    """RFC 2045 §5.2: a missing or malformed type means plain text."""
+    media_type = _MEDIA_TYPE.match(content_type)
+    return media_type[0].lower() if media_type else "text/plain"
+
+
+def _transfer_encoding(value: str) -> str:
+    value = value.lower()
+    return "base64" if "base64" in value else "quoted-printable" if "quoted-print" in value else ""
+
+
+def _salvage(fields: Fields, body: bytes) -> Parts:
+    """What is left of damaged mail: every piece between lines that look like boundaries, nested or not."""
+    pieces = [(fields, body)]
+    is_multipart = _media_type(first(fields, "content-type")).startswith(("multipart/", "message/"))
+    if is_multipart:
+        cuts = _BOUNDARY_LINE.split(b"\n" + body, maxsplit=limits.PARTS)
+        # Clients do not show what comes before the first boundary.
+        splits = map(split_header, islice(cuts, len(cuts) > 1, None))
+        pieces = [(read_fields(header), content) for header, content in splits]
+    parts = Parts()
+    alternatives = _media_type(first(fields, "content-type")) == "multipart/alternative"
+    for piece, content in pieces:
+        content_type, disposition = first(piece, "content-type"), first(piece, "content-disposition")
+        media_type = _media_type(content_type)
+        filename = _FILENAME.search(f"{disposition};{content_type}")
+        if media_type.startswith("multipart/") or not content.strip():
+            alternatives |= media_type == "multipart/alternative"
+        elif _note_kind(media_type, disposition, filename[1] if filename else "", parts):
+            content = _decode_leniently(content, first(piece, "content-transfer-encoding"))
+            parts.texts.append(_text(content, media_type, content_type))
+            if alternatives and parts.texts[-1].is_html:
+                parts.texts[-2:], alternatives = _shown_alternative(parts.texts[-2:]), False
+    return parts
+
+
+def _decode_leniently(content: bytes, encoding: str) -> bytes:
+    content = content[: 3 * limits.PART_BYTES]
+    encoding = _transfer_encoding(encoding)
+    if encoding == "quoted-printable":
+        return binascii.a2b_qp(content)
+    if encoding != "base64":
+        return content
+    lines = _BASE64_LINES.match(content)
+    clean = lines[0] if lines else b""
+    rest = content[len(clean) :]
+    if not clean.endswith(b"=") and b" " not in rest.strip()[:400]:  # Stray characters, not a footer.
+        clean = content
+    letters = _NOT_BASE64.sub(b"", clean)
+    if not letters:  # Only labelled as base64.
+        return content
+    return binascii.a2b_base64(letters[: len(letters) - (len(letters) % 4 == 1)] + b"==")
