@@ -47,7 +47,7 @@ def declared_charset(text: str) -> str:
 
 
 def decode(content: bytes, charset: str) -> str:
-    """Text with no NUL. A byte order mark outranks the label, and an unknown label means UTF-8."""
+    """Text with no CR or NUL. A byte order mark outranks the label, and an unknown label means UTF-8."""
     codec = _CODECS.get(charset.lower().replace("-", "_"), "utf_8")
     if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) and codec != "utf_32":
         codec = "utf_16"
@@ -55,7 +55,9 @@ def decode(content: bytes, charset: str) -> str:
         text = content.decode(codec, "replace")
     except RuntimeError:  # The ISO-2022 codecs fail so on some escape sequences.
         text = content.decode("ascii", "replace")
-    return text.replace("\0", "")
+    if "\r" in text:
+        text = text.replace("\r\n", "\n")
+    return text.replace("\r", " ").replace("\0", "")
 
 
 def decode_words(value: str) -> str:
@@ -66,11 +68,10 @@ def decode_words(value: str) -> str:
         pieces = decode_header(value)
     except (HeaderParseError, ValueError):
         return value
-    return "".join(
-        piece
-        if isinstance(piece, str)
-        else decode(piece, charset.partition("*")[0])
-        if charset
-        else piece.decode("raw-unicode-escape", "replace").replace("\0", "")
+    words = [
+        decode(piece, charset.partition("*")[0]) if charset else piece.decode("raw-unicode-escape", "replace")
         for piece, charset in pieces
-    )
+        if isinstance(piece, bytes)
+    ]
+    # One line: a decoded line break could forge a field.
+    return " ".join("".join(words).replace("\0", "").split()) if words else value

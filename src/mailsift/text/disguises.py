@@ -38,11 +38,9 @@ _WORD = f"[A-Za-z\xc0-\u024f{_GREEK_AND_CYRILLIC}]+"
 
 def undisguise(text: str, marks: list[str]) -> str:
     """The text in plain letters. Each kind of disguise that was found is added to `marks`."""
-    if text.isascii():
+    if text.isascii() or not re.search(_SUSPECT, text):
         return text
-    suspects = "".join(set(re.findall(_SUSPECT, text)))
-    if not suspects:
-        return text
+    suspects = "".join(set(text))
     if re.search(_INVISIBLE_RUN, suspects):
         # Elsewhere they are honest: they join emoji, shape Persian and pad a newsletter's preview.
         if re.search(_SPLIT_WORD, text):

@@ -9,13 +9,35 @@ from mailsift.text import limits
 from mailsift.text.addresses import addresses_in, display_name
 from mailsift.text.charsets import decode_words
 from mailsift.text.disguises import undisguise
-from mailsift.text.header import DESCRIPTIVE_FIELDS, Fields, first, read_fields, split_header
+from mailsift.text.header import Fields, first, read_fields, split_header
 from mailsift.text.html import render
 from mailsift.text.links import join_links, links_in
 from mailsift.text.mime import Text, read_parts
 
+# Fields that say who sent a message, and with what. Dates, signatures, other filters' verdicts and all
+# that a client adds are left out: they would tell the model where a message rested, not what it is.
+_DESCRIPTIVE_FIELDS = (
+    "from",
+    "sender",
+    "reply-to",
+    "return-path",
+    "to",
+    "cc",
+    "list-id",
+    "list-unsubscribe",
+    "precedence",
+    "auto-submitted",
+    "organization",
+    "x-mailer",
+    "user-agent",
+    "x-priority",
+    "importance",
+    "content-language",
+)
 _ID = re.compile(r"<[^<>\s]{1,250}>")
-_ID_SHAPE = str.maketrans(string.digits + string.ascii_letters, "9" * 10 + "a" * 26 + "A" * 26)
+_ID_SHAPE = bytes.maketrans(
+    (string.digits + string.ascii_letters).encode(), b"9" * 10 + b"a" * 26 + b"A" * 26
+)
 _BOUNDARY = re.compile(r";\s*boundary\s*=[^;]*", re.IGNORECASE)
 
 
@@ -39,6 +61,7 @@ def extract(raw: bytes) -> Extract:
     recipients = ",".join([first(fields, "to"), first(fields, "cc"), first(fields, "bcc")])
     references = _ID.findall(f"{first(fields, 'references')} {first(fields, 'in-reply-to')}")
     message_id = _bracketed(first(fields, "message-id"))
+    results = fields.get("authentication-results", [])[: limits.AUTHENTICATION_RESULTS]
     return Extract(
         subject=_line(decode_words(first(fields, "subject")), marks),
         sender=_sender(fields.get("from", [])),
@@ -47,9 +70,9 @@ def extract(raw: bytes) -> Extract:
         message_id=message_id,
         references=" ".join(list(dict.fromkeys(references))[-limits.REFERENCES :]),
         list_id=_bracketed(first(fields, "list-id")).strip("<>").lower(),
-        authentication="\n".join(fields.get("authentication-results", [])[: limits.AUTHENTICATION_RESULTS]),
+        authentication="\n".join([" ".join(result.split()) for result in results]),
         headers=_chosen_fields(fields, message_id),
-        body=undisguise(text, marks).strip(),
+        body=text,
         links=join_links(links, marks),
         marks=" ".join([mark[: limits.MARK_CHARACTERS] for mark in dict.fromkeys(marks)][: limits.MARKS]),
     )
@@ -66,15 +89,15 @@ def _shown(texts: list[Text], marks: list[str]) -> tuple[str, list[str]]:
             links += page.links
             content = stand_in.content if stand_in and not any(page) else page.text
         shown.append(content.strip())
-    text = "\n".join(shown).replace("\r", "")
+    text = undisguise("\n".join(shown)[: limits.PAGE_CHARACTERS], marks)
     if len(text) > limits.BODY_CHARACTERS:  # Blank space must not push the words past the limit.
         text = " ".join(text.split(maxsplit=limits.BODY_CHARACTERS // 4))[: limits.BODY_CHARACTERS]
-    return text, links + links_in(text)
+    return text.strip(), links + links_in(text)
 
 
 def _sender(values: list[str]) -> str:
-    # A value near the limit may have lost its real address to the cut.
-    if len(values) != 1 or len(values[0]) > limits.FIELD_CHARACTERS // 2:
+    # A value that reaches the limit may have lost its real address to the cut.
+    if len(values) != 1 or len(values[0]) >= limits.FIELD_CHARACTERS:
         return ""
     addresses = addresses_in(values[0])
     return addresses[0] if len(addresses) == 1 else ""
@@ -90,20 +113,19 @@ def _bracketed(value: str) -> str:
 
 
 def _chosen_fields(fields: Fields, message_id: str) -> str:
+    cut = limits.LINE_CHARACTERS
     lines = [
-        f"{name}: {_line(decode_words(fields[name][0]), [])}" for name in DESCRIPTIVE_FIELDS if name in fields
+        f"{name}: {decode_words(fields[name][0][:cut])}" for name in _DESCRIPTIVE_FIELDS if name in fields
     ]
     if "content-type" in fields:
-        lines.append(
-            f"content-type: {_BOUNDARY.sub('', fields['content-type'][0])[: limits.LINE_CHARACTERS]}"
-        )
+        lines.append(f"content-type: {_BOUNDARY.sub('', fields['content-type'][0][:cut])}")
     if message_id:
         # The shape tells the program that made it. The digits themselves are often the date.
         unique, at, host = message_id.partition("@")
-        lines.append(f"message-id: {unique.translate(_ID_SHAPE)}{at}{host}")
-    for relay in fields.get("received", [])[-limits.RELAYS :]:
-        if relay.startswith("from "):
-            lines.append(
-                f"received: {relay.partition(' by ')[0].partition(';')[0][5 : limits.LINE_CHARACTERS]}"
-            )
-    return "\n".join(lines)[: limits.CHOSEN_FIELDS_CHARACTERS]
+        lines.append(f"message-id: {unique.encode().translate(_ID_SHAPE).decode()}{at}{host}")
+    lines += [
+        f"received: {relay.partition(' by ')[0].partition(';')[0][5:cut]}"
+        for relay in fields.get("received", [])[-limits.RELAYS :]
+        if relay.startswith("from ")
+    ]
+    return undisguise("\n".join(lines)[: limits.CHOSEN_FIELDS_CHARACTERS], [])

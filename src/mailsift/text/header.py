@@ -1,4 +1,4 @@
-"""Finding a message's header, and the fields of it that are read."""
+"""Finding a message's header and its fields."""
 
 import re
 
@@ -9,41 +9,8 @@ from mailsift.text.charsets import declared_charset, decode
 # could pass for an address or for part of an authentication result.
 Fields = dict[str, list[str]]
 
-# Fields that say who sent a message, and with what. Dates, signatures, other filters' verdicts and all
-# that a client adds are left out: they would tell the model where a message rested, not what it is.
-DESCRIPTIVE_FIELDS = (
-    "from",
-    "sender",
-    "reply-to",
-    "return-path",
-    "to",
-    "cc",
-    "list-id",
-    "list-unsubscribe",
-    "precedence",
-    "auto-submitted",
-    "organization",
-    "x-mailer",
-    "user-agent",
-    "x-priority",
-    "importance",
-    "content-language",
-)
-_OTHER_FIELDS = (
-    "received",
-    "subject",
-    "bcc",
-    "message-id",
-    "in-reply-to",
-    "references",
-    "authentication-results",
-    "content-type",
-    "content-transfer-encoding",
-    "content-disposition",
-)
-_READ_FIELD = re.compile(
-    rf"\n({'|'.join(_OTHER_FIELDS + DESCRIPTIVE_FIELDS)})[ \t]*:(.*(?:\n[ \t].*)*)", re.IGNORECASE | re.ASCII
-)
+_FOLD = re.compile(r"\n[ \t]+")
+_FIELD = re.compile(rf"\n([\w-]+)[ \t]*:[ \t]*(.{{0,{limits.FIELD_CHARACTERS}}})", re.ASCII)
 _FIRST_FIELD = re.compile(rb"(?:\xef\xbb\xbf)?(?:>?From [^:\s].*\n)?(?:[ \t].*\n){0,20}(?=[!-9;-~]+[ \t]*:)")
 _BLANK_LINE = re.compile(rb"\n\r?\n")
 _FIELD_LINES = re.compile(rb"(?:[!-9;-~]+:.*\n?|[ \t].*\n?)*+")
@@ -56,7 +23,7 @@ def split_header(raw: bytes) -> tuple[bytes, bytes]:
         return b"", raw
     start = first.end()
     if blank := _BLANK_LINE.search(raw, start):
-        return raw[start : min(blank.start(), limits.HEADER_BYTES)], raw[blank.end() :]
+        return raw[start : min(blank.start() + 1, limits.HEADER_BYTES)], raw[blank.end() :]
     fields = _FIELD_LINES.match(raw, start, limits.HEADER_BYTES)
     end = fields.end() if fields else start
     return raw[start:end], raw[end:]
@@ -67,13 +34,13 @@ def read_fields(header: bytes) -> Fields:
     if "\ufffd" in text:  # Not RFC 6532, so written in the charset of the body.
         text = decode(header, _ascii_compatible(declared_charset(text)))
     fields: Fields = {}
-    for name, value in _READ_FIELD.findall("\n" + text):
-        fields.setdefault(name.lower(), []).append(" ".join(value[: limits.FIELD_CHARACTERS].split()))
+    for name, value in _FIELD.findall("\n" + _FOLD.sub(" ", text)):
+        fields.setdefault(name.lower(), []).append(value)
     return fields
 
 
 def first(fields: Fields, name: str) -> str:
-    return fields[name][0] if name in fields else ""
+    return fields[name][0].rstrip() if name in fields else ""
 
 
 def _ascii_compatible(charset: str) -> str:

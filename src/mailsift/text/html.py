@@ -9,12 +9,13 @@ from mailsift.text import limits
 from mailsift.text.links import misleads
 from mailsift.text.visibility import remove_hidden
 
-_UNSHOWN_TAGS = ["style", "script", "title", "template", "iframe", "noembed", "noframes", "select"]
-_NOTED_TAGS = {"img": "html-image", "form": "html-form", "script": "html-script", "iframe": "html-frame"}
+_UNSHOWN_TAGS = {"style", "script", "title", "template", "iframe", "noembed", "noframes", "select"}
+_MARKED_TAGS = {"img": "html-image", "form": "html-form", "script": "html-script", "iframe": "html-frame"}
+_LINKING_TAGS = {"a": "href", "area": "href", "form": "action"}
+_NOTABLE_TAGS = _UNSHOWN_TAGS | _MARKED_TAGS.keys() | _LINKING_TAGS.keys()
 # Other tags do not part words: "V<b>ia</b>gra" is one.
 _BLOCK_TAG = re.compile(
-    r"<(?=/?(?:t[dhr]|table|p|br|div|li|[ou]l|h[1-6r]|d[dt]|center|blockquote|pre|section|article|header"
-    r"|footer|button|form|address|img)[\s/>])",
+    r"<(?<!\s<)(?=/?(?:t[dhr]|table|p|br|div|li|h[1-6r]|d[dt]|center|blockquote|pre|section|button)[\s/>])",
     re.IGNORECASE | re.ASCII,
 )
 # Hidden text up to this length is usually a newsletter's preview line.
@@ -40,27 +41,31 @@ class Page(NamedTuple):
 def render(html: str) -> Page:
     html, overflow = _within_limits(html)
     page = LexborHTMLParser(_BLOCK_TAG.sub(" <", html), options=LexborDocumentOptions.WO_EVENTS)
-    marks = [mark for tag, mark in _NOTED_TAGS.items() if page.tags(tag)]
+    links: list[str] = []
+    marks = []
     if hidden := remove_hidden(page):
         marks.append("hidden-text" if hidden > _PREVIEW_CHARACTERS else "hidden-line")
-    page.strip_tags(_UNSHOWN_TAGS)
-    links = []
-    for anchor in page.css("a[href],area[href],form[action]")[: 4 * limits.LINKS]:
-        attributes = anchor.attributes
-        target = "".join((attributes.get("href") or attributes.get("action") or "").split())
-        if ":" in target:
-            links.append(target)
-            if misleads(anchor.text(), target):
-                marks.append("misleading-link")
+    for node in [node for node in page.root.traverse() if node.tag in _NOTABLE_TAGS] if page.root else []:
+        tag = node.tag
+        if tag in _MARKED_TAGS:
+            marks.append(_MARKED_TAGS[tag])
+        if tag in _UNSHOWN_TAGS:
+            node.decompose(recursive=False)
+        elif tag in _LINKING_TAGS and len(links) < 2 * limits.LINKS:
+            target = "".join((node.attributes.get(_LINKING_TAGS[tag]) or "").split())
+            if ":" in target:
+                links.append(target)
+                if misleads(node.text(), target):
+                    marks.append("misleading-link")
     text = page.body.text() if page.body else ""
     return Page(" ".join((text + overflow).split()), links, marks)
 
 
 def _within_limits(html: str) -> tuple[str, str]:
     """The markup that is laid out, and the bare text of the rest, so that padding buries nothing."""
-    if len(html) > limits.HTML_CHARACTERS:
+    if len(html) > limits.PAGE_CHARACTERS:
         html = _BULK.sub("", html)
-    end = limits.HTML_CHARACTERS
+    end = limits.PAGE_CHARACTERS
     if html.count("<", 0, end) > limits.HTML_TAGS and (tags := _LEADING_TAGS.match(html)):
         end = tags.end() - 1
     return html[:end], _ANY_TAG.sub("", _BLOCK_TAG.sub(" <", html[end:]))

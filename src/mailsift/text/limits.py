@@ -7,7 +7,7 @@ FIELD_CHARACTERS = 4000  # A long Authentication-Results is about 1,500.
 PARTS = 1000
 TEXT_PARTS = 20
 PART_BYTES = 2**20  # Of one text part, once decoded.
-HTML_CHARACTERS = 200_000  # Laid out as a page; twice what Gmail shows before it clips.
+PAGE_CHARACTERS = 200_000  # Of markup that is laid out, and of text; twice what Gmail shows before it clips.
 HTML_TAGS = 4000  # The parser's time is quadratic in the depth of open tags.
 
 # Kept. These bound the size of a stored example.

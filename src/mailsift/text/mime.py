@@ -42,7 +42,7 @@ class _MisreadError(Exception):
 def read_parts(fields: Fields, body: bytes) -> Parts:
     # The parser is given only the fields that shape the body: it would decode all the others too.
     header = "".join(
-        f"{name}: {fields[name][0]}\n"
+        f"{name}: {first(fields, name)}\n"
         for name in ("content-type", "content-transfer-encoding", "content-disposition")
         if name in fields
     )

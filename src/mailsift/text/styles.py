@@ -34,7 +34,7 @@ class Style(NamedTuple):
     background: Colour | None = None
 
 
-@lru_cache(maxsize=1024)  # A page repeats a handful of styles hundreds of times.
+@lru_cache(maxsize=256)
 def parse_style(declarations: str) -> Style:
     rules = {name: value.strip() for name, value in _DECLARATION.findall(declarations.lower())}
     if not rules:

@@ -2,55 +2,88 @@
 
 import re
 from contextlib import suppress
-from itertools import islice
+from functools import lru_cache
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
+from mailsift.text import limits
 from mailsift.text.styles import UNKNOWN, WHITE, Colour, Style, blends_in, parse_colour, parse_style
 
 _STYLED = "[style],[color],[bgcolor],[background],[hidden],body[text]"
 _STYLE_CHARACTERS = 2000
-_SHEET_CHARACTERS = 200_000
+_BACKGROUNDS = 30
 # Each rule is a search of the whole page.
 _SHEET_RULES = 50
 _SHEET_TOKEN = re.compile(r"([^{}]*)([{}]|\Z)")
 _SHEET_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|<!--|-->", re.DOTALL)
 # Tags, classes and ids, alone or one inside another. Others depend on the client, or are slow to match.
 _SIMPLE_SELECTOR = re.compile(r"[\w.#-]{1,80}(?: [\w.#-]{1,80})?", re.ASCII)
+# These hold no text of their own. A client puts the page inside its own, so <html> cannot hide it.
+_FRAME_TAGS = {"html", "head", "title", "style", "script"}
 _PLAIN = Style()
 
 
 def remove_hidden(page: LexborHTMLParser) -> int:
     """Returns how many characters of text were hidden."""
-    sheet = "".join([node.text() for node in page.tags("style")])[:_SHEET_CHARACTERS]
+    sheet = "".join([node.text() for node in page.tags("style")])[: limits.PAGE_CHARACTERS]
     styled = _styled_nodes(page, sheet)
     # A sheet may paint a background by a rule that is not followed here.
     canvas = UNKNOWN if "background" in sheet else WHITE
-    backgrounds = list(islice({style.background for _, style in styled.values() if style.background}, 20))
-    backgrounds.append(canvas)
-    if page.body is None or not any(
-        _may_hide(style, backgrounds) for style in {s for _, s in styled.values()}
-    ):
+    distinct = dict.fromkeys([style for _, style in styled.values()])
+    backgrounds = [canvas, *[style.background for style in distinct if style.background][:_BACKGROUNDS]]
+    suspect = {style for style in distinct if _may_hide(style, backgrounds)}
+    if not suspect:
         return 0
-
+    styles = {key: style for key, (_, style) in styled.items()}
+    behind: dict[int, Colour | None] = {}
     hidden = 0
-    pending: list[tuple[LexborNode, bool, Colour, Colour]] = [(page.body, False, UNKNOWN, canvas)]
-    while pending:
-        node, tiny, colour, background = pending.pop()
-        style = styled[node.mem_id][1] if node.mem_id in styled else _PLAIN
+    for node, style in styled.values():
+        if style not in suspect or node.tag in _FRAME_TAGS:
+            continue
         if style.removed:
             hidden += _remove(node)
             continue
-        # Sizes and colours are inherited: layouts set size 0 on a box and a real size on the text inside.
-        tiny = tiny if style.tiny is None else style.tiny
-        colour = style.colour or (UNKNOWN if node.tag == "a" else colour)
-        background = style.background or background
-        unseen = tiny or blends_in(colour, background)
-        for child in list(node.iter(include_text=unseen)):
+        background = _background(node, styles, behind) or canvas
+        if style.tiny or (style.colour and blends_in(style.colour, background)):
+            hidden += _remove_illegible(node, styles, background)
+    return hidden
+
+
+def _may_hide(style: Style, backgrounds: list[Colour]) -> bool:
+    colour = style.colour
+    return bool(style.removed or style.tiny or (colour and any(blends_in(colour, b) for b in backgrounds)))
+
+
+def _background(
+    node: LexborNode | None, styles: dict[int, Style], known: dict[int, Colour | None]
+) -> Colour | None:
+    """The nearest background behind a node. `known` remembers it for the ancestors on the way."""
+    path, background = [], None
+    while node is not None and background is None:
+        key = node.mem_id
+        if key in known:
+            background = known[key]
+            break
+        path.append(key)
+        background, node = styles.get(key, _PLAIN).background, node.parent
+    known.update(dict.fromkeys(path, background))
+    return background
+
+
+def _remove_illegible(top: LexborNode, styles: dict[int, Style], background: Colour) -> int:
+    """Follows inheritance: layouts set size 0 on a box, and a real size on the text inside it."""
+    hidden = 0
+    pending = [(top, styles[top.mem_id]._replace(background=background))]
+    while pending:
+        node, style = pending.pop()
+        if not (style.tiny or blends_in(style.colour or UNKNOWN, style.background or UNKNOWN)):
+            continue
+        for child in list(node.iter(include_text=True)):
             if child.is_text_node:
                 hidden += _remove(child)
-            else:
-                pending.append((child, tiny, colour, background))
+            elif child.tag not in _FRAME_TAGS:
+                inherited = style._replace(colour=UNKNOWN) if child.tag == "a" else style
+                pending.append((child, _over(inherited, styles.get(child.mem_id, _PLAIN))))
     return hidden
 
 
@@ -60,34 +93,38 @@ def _remove(node: LexborNode) -> int:
     return length
 
 
-def _may_hide(style: Style, backgrounds: list[Colour]) -> bool:
-    colour = style.colour
-    return bool(style.removed or style.tiny or (colour and any(blends_in(colour, b) for b in backgrounds)))
-
-
 def _styled_nodes(page: LexborHTMLParser, sheet: str) -> dict[int, tuple[LexborNode, Style]]:
-    styled: dict[int, tuple[LexborNode, Style]] = {}
-    for selector, style in islice(_sheet_rules(sheet), _SHEET_RULES):
+    ruled: dict[int, tuple[LexborNode, Style]] = {}
+    for selector, style in _sheet_rules(sheet)[:_SHEET_RULES] if sheet else []:
         with suppress(SelectolaxError):
             for node in page.css(selector):
-                styled[node.mem_id] = node, _over(styled.get(node.mem_id, (node, _PLAIN))[1], style)
-    for node in page.css(_STYLED):
-        style = _own_style(node.attributes)
-        if node.mem_id in styled:
-            style = _over(styled[node.mem_id][1], style)
-        styled[node.mem_id] = node, style
+                ruled[node.mem_id] = node, _over(ruled.get(node.mem_id, (node, _PLAIN))[1], style)
+    styled = {node.mem_id: (node, _own_style(node.attributes)) for node in page.css(_STYLED)}
+    for key, (node, style) in ruled.items():
+        styled[key] = node, _over(style, styled[key][1]) if key in styled else style
     return styled
 
 
 def _own_style(attributes: dict[str, str | None]) -> Style:
-    style = parse_style((attributes.get("style") or "")[:_STYLE_CHARACTERS])
-    if attributes.keys().isdisjoint(("color", "text", "bgcolor", "background", "hidden")):
-        return style
-    colour = parse_colour((attributes.get("color") or attributes.get("text") or "")[:40])
-    background = (
-        UNKNOWN if attributes.get("background") else parse_colour((attributes.get("bgcolor") or "")[:40])
+    get = attributes.get
+    declarations, colour, background = (
+        get("style") or "",
+        get("color") or get("text") or "",
+        get("bgcolor") or "",
     )
-    return _over(Style("hidden" in attributes, None, colour, background), style)
+    return _style_of(
+        declarations[:_STYLE_CHARACTERS],
+        colour[:40],
+        "picture" if "background" in attributes else background[:40],
+        "hidden" in attributes,
+    )
+
+
+@lru_cache(maxsize=1024)  # A page repeats a handful of styles hundreds of times.
+def _style_of(declarations: str, colour: str, background: str, hidden: bool) -> Style:
+    return _over(
+        Style(hidden, None, parse_colour(colour), parse_colour(background)), parse_style(declarations)
+    )
 
 
 def _over(under: Style, over: Style) -> Style:
