@@ -10,7 +10,7 @@ _DECLARATION = re.compile(r"""charset\s*=\s*["']?([\w.:-]{1,40})""", re.IGNORECA
 
 # Mailers name the small charset and write its superset, and mail clients expect that.
 _SUPERSETS = {
-    "ascii": "utf_8",
+    "ascii": "",
     "latin_1": "cp1252",
     "iso8859_9": "cp1254",
     "gb2312": "gb18030",
@@ -19,7 +19,6 @@ _SUPERSETS = {
     "euc_kr": "cp949",
     "shift_jis": "cp932",
     "iso2022_jp": "iso2022_jp_ext",
-    "utf_16": "utf_16_le",
 }
 _UNLISTED = {
     "koi8_u": "koi8_u",
@@ -47,14 +46,19 @@ def declared_charset(text: str) -> str:
 
 
 def decode(content: bytes, charset: str) -> str:
-    """Text with no CR or NUL. A byte order mark outranks the label, and an unknown label means UTF-8."""
-    codec = _CODECS.get(charset.lower().replace("-", "_"), "utf_8")
+    """Text with no CR or NUL. A byte order mark outranks the label.
+
+    Under a missing or unknown label, text is UTF-8 or else Windows-1252, as in mail clients.
+    """
+    codec = _CODECS.get(charset.lower().replace("-", "_"), "")
     if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) and codec != "utf_32":
         codec = "utf_16"
+    elif codec == "utf_16":  # With no mark, where Python would assume this machine's byte order.
+        codec = "utf_16_be" if content.startswith(b"\0") else "utf_16_le"
     try:
-        text = content.decode(codec, "replace")
-    except RuntimeError:  # The ISO-2022 codecs fail so on some escape sequences.
-        text = content.decode("ascii", "replace")
+        text = content.decode(codec, "replace") if codec else content.decode()
+    except (UnicodeDecodeError, RuntimeError):  # The ISO-2022 codecs raise the latter on some escapes.
+        text = content.decode("cp1252", "replace")
     if "\r" in text:
         text = text.replace("\r\n", "\n")
     return text.replace("\r", " ").replace("\0", "")

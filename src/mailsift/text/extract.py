@@ -82,17 +82,24 @@ def _shown(texts: list[Text], marks: list[str]) -> tuple[str, list[str]]:
     """The text and the links of all shown parts."""
     shown: list[str] = []
     links: list[str] = []
+    room = limits.PAGE_CHARACTERS
     for content, is_html, stand_in in texts:
         if is_html:
-            page = render(content)
+            page = render(content, room)
+            room = max(room - len(content), 0)
             marks += ["html" if stand_in else "html-only", *page.marks]
             links += page.links
             content = stand_in.content if stand_in and not any(page) else page.text
-        shown.append(content.strip())
+        shown.append(content if len(content) < limits.PAGE_CHARACTERS else _leading_words(content))
     text = undisguise("\n".join(shown)[: limits.PAGE_CHARACTERS], marks)
     if len(text) > limits.BODY_CHARACTERS:  # Blank space must not push the words past the limit.
-        text = " ".join(text.split(maxsplit=limits.BODY_CHARACTERS // 4))[: limits.BODY_CHARACTERS]
+        text = _leading_words(text)[: limits.BODY_CHARACTERS]
     return text.strip(), links + links_in(text)
+
+
+def _leading_words(text: str) -> str:
+    """The text with single spaces between as many words as a body can hold."""
+    return " ".join(text.split(maxsplit=limits.BODY_CHARACTERS // 4))[: limits.PAGE_CHARACTERS]
 
 
 def _sender(values: list[str]) -> str:

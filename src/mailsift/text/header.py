@@ -11,7 +11,9 @@ Fields = dict[str, list[str]]
 
 _FOLD = re.compile(r"\n[ \t]+")
 _FIELD = re.compile(rf"\n([\w-]+)[ \t]*:[ \t]*(.{{0,{limits.FIELD_CHARACTERS}}})", re.ASCII)
-_FIRST_FIELD = re.compile(rb"(?:\xef\xbb\xbf)?(?:>?From [^:\s].*\n)?(?:[ \t].*\n){0,20}(?=[!-9;-~]+[ \t]*:)")
+_FIRST_FIELD = re.compile(
+    rb"(?:\xef\xbb\xbf)?(?:>?From (?![ \t]*:).*\n)?(?:[ \t].*\n){0,20}(?=[!-9;-~]+[ \t]*:)"
+)
 _BLANK_LINE = re.compile(rb"\n\r?\n")
 _FIELD_LINES = re.compile(rb"(?:[!-9;-~]+:.*\n?|[ \t].*\n?)*+")
 

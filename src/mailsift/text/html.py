@@ -11,7 +11,7 @@ from mailsift.text.visibility import remove_hidden
 
 _UNSHOWN_TAGS = {"style", "script", "title", "template", "iframe", "noembed", "noframes", "select"}
 _MARKED_TAGS = {"img": "html-image", "form": "html-form", "script": "html-script", "iframe": "html-frame"}
-_LINKING_TAGS = {"a": "href", "area": "href", "form": "action"}
+_LINKING_TAGS = {"a": "href", "xa": "href", "area": "href", "form": "action"}
 _NOTABLE_TAGS = _UNSHOWN_TAGS | _MARKED_TAGS.keys() | _LINKING_TAGS.keys()
 # Other tags do not part words: "V<b>ia</b>gra" is one.
 _BLOCK_TAG = re.compile(
@@ -24,12 +24,15 @@ _PREVIEW_CHARACTERS = 200
 _BULK = re.compile(
     r"<!--.*?(?:-->|\Z)|<(style|script)\b.*?(?:</\1\s*>|\Z)|;base64,[\w+/=\s]+", re.I | re.DOTALL
 )
+_OVERFLOW_CHARACTERS = 2_000_000
 _ANY_TAG = re.compile(r"<[a-zA-Z/!][^>]*>?")
 _LEADING_TAGS = re.compile(rf"(?:[^<]*+<){{{limits.HTML_TAGS}}}")
-# The parser compares each attribute of a tag with all before it.
-_CROWDED_TAG = re.compile(
-    r"""(<[a-zA-Z][^\s/>]*+)(?:[\s/]*+[^\s/>=]++(?:\s*=\s*(?:"[^"]*"|'[^']*'|[^\s>]*+))?+){100}"""
-)
+# The parser copies each unclosed formatting tag into every later block, which can take gigabytes. Where
+# tags times characters pass this bound, they are renamed "xa", "xb" and so on, which it never copies.
+_HARMLESS_AREA = 4_000_000
+_FORMATTING = r"(?=(?:[abisu]|big|code|em|font|nobr|small|strike|strong|tt)[\s/>])"
+_OPENS_FORMATTING = re.compile(f"<{_FORMATTING}", re.IGNORECASE | re.ASCII)
+_CLOSES_FORMATTING = re.compile(f"</{_FORMATTING}", re.IGNORECASE | re.ASCII)
 
 
 class Page(NamedTuple):
@@ -38,8 +41,9 @@ class Page(NamedTuple):
     marks: list[str]
 
 
-def render(html: str) -> Page:
-    html, overflow = _within_limits(html)
+def render(html: str, room: int) -> Page:
+    """Lays out `room` characters of markup. Of the rest, only the bare text is taken."""
+    html, overflow = _within_limits(html, room)
     page = LexborHTMLParser(_BLOCK_TAG.sub(" <", html), options=LexborDocumentOptions.WO_EVENTS)
     links: list[str] = []
     marks = []
@@ -61,11 +65,18 @@ def render(html: str) -> Page:
     return Page(" ".join((text + overflow).split()), links, marks)
 
 
-def _within_limits(html: str) -> tuple[str, str]:
-    """The markup that is laid out, and the bare text of the rest, so that padding buries nothing."""
-    if len(html) > limits.PAGE_CHARACTERS:
+def _within_limits(html: str, room: int) -> tuple[str, str]:
+    """The markup that is safe to lay out, and the text of the rest, so that padding buries nothing."""
+    if len(html) > room:
         html = _BULK.sub("", html)
-    end = limits.PAGE_CHARACTERS
-    if html.count("<", 0, end) > limits.HTML_TAGS and (tags := _LEADING_TAGS.match(html)):
-        end = tags.end() - 1
-    return html[:end], _ANY_TAG.sub("", _BLOCK_TAG.sub(" <", html[end:]))
+    tags = html.count("<", 0, room)
+    if tags > limits.HTML_TAGS and (leading := _LEADING_TAGS.match(html)):
+        room = leading.end() - 1
+    elif len(html) > room:
+        room = max(html.rfind("<", 0, room), 0)  # Never inside a tag.
+    html, rest = html[:room], html[room : room + _OVERFLOW_CHARACTERS]
+    if tags * len(html) > _HARMLESS_AREA:
+        html = _CLOSES_FORMATTING.sub("</x", _OPENS_FORMATTING.sub("<x", html))
+    if rest:
+        rest = LexborHTMLParser(_ANY_TAG.sub("", _BLOCK_TAG.sub(" <", rest)).replace("<", " ")).text()
+    return html, rest

@@ -11,7 +11,7 @@ START_BYTES = 128 * 1024
 # Under half of START_BYTES, so that a start full of CRLFs and exporters' fields still fills it.
 _DIGESTED_BYTES = 48 * 1024
 
-_PREAMBLE = re.compile(rb"(?:\xef\xbb\xbf)?(?:>?From [^:\s].*\n)?")
+_PREAMBLE = re.compile(rb"(?:\xef\xbb\xbf)?(?:>?From (?![ \t]*:).*\n)?")
 _FIELD_ADDED_AFTER_DELIVERY = re.compile(
     rb"""\n(?:status|content-length|lines|x-(?:
         status|keywords|label|uid|uidl|tuid|imap|imapbase|account-key|gmail-labels|gm-(?:thrid|msgid|labels)

@@ -6,8 +6,8 @@ HEADER_BYTES = 2 * 2**20  # Room for 20,000 fields of padding before the ones th
 FIELD_CHARACTERS = 4000  # A long Authentication-Results is about 1,500.
 PARTS = 1000
 TEXT_PARTS = 20
-PART_BYTES = 2**20  # Of one text part, once decoded.
-PAGE_CHARACTERS = 200_000  # Of markup that is laid out, and of text; twice what Gmail shows before it clips.
+PART_BYTES = 8 * 2**20  # Of one text part, once decoded: HTML may hold its pictures inline.
+PAGE_CHARACTERS = 100_000  # Of markup that is laid out, and of text. Gmail clips a message there too.
 HTML_TAGS = 4000  # The parser's time is quadratic in the depth of open tags.
 
 # Kept. These bound the size of a stored example.

@@ -3,7 +3,7 @@
 import binascii
 import re
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from fast_mail_parser import ParseError, PyLazyMimePart, parse_email_tree
@@ -16,7 +16,10 @@ _MEDIA_TYPE = re.compile(r"[\w.+-]+/[\w.+-]+")
 _BODY_TYPES = ("text/plain", "text/html", "text/enriched", "text/richtext")
 _EXTENSION = re.compile(r"\.(\w{1,8})\W*$", re.ASCII)
 _FILENAME = re.compile(r'name\*?="?([^";]+)', re.IGNORECASE)
-_BOUNDARY_LINE = re.compile(rb"\n--[^\n]{1,200}\n(?=[\w-]+:|\r?\n)|\n--[^\n]{1,200}--\s*\Z")
+_BOUNDARY = re.compile(rb'boundary\s*=\s*(?:"([^"\n]{1,200})|([^\s;]{1,200}))', re.IGNORECASE)
+_DASHED_LINE = re.compile(rb"\n--(.{1,200})(?=(\ncontent-)?)", re.IGNORECASE)
+# Below this size no shape of message can make the parser take more than some tens of megabytes.
+_HARMLESS_BYTES = 128 * 1024
 # Up to the padding, or to the first line that holds anything else, such as a mailing list's footer.
 _BASE64_LINES = re.compile(rb"(?:\s*+[A-Za-z0-9+/]++[ \t]*+(?:\r?\n|\Z))*+(?:\s*+[A-Za-z0-9+/]*+=+)?")
 _NOT_BASE64 = re.compile(rb"[^A-Za-z0-9+/]+")
@@ -46,12 +49,24 @@ def read_parts(fields: Fields, body: bytes) -> Parts:
         for name in ("content-type", "content-transfer-encoding", "content-disposition")
         if name in fields
     )
+    if len(body) > _HARMLESS_BYTES and _is_costly(body):
+        return _salvage(fields, body)
     parts = Parts()
     try:
         _collect(parse_email_tree(f"{header}\n".encode(errors="replace") + body, mode="lazy"), parts)
     except (ParseError, _MisreadError):
         return _salvage(fields, body)
     return parts
+
+
+def _is_costly(body: bytes) -> bool:
+    """The parser keeps a record of each part and header line, and a copy of each enclosed message."""
+    enclosed = sum(map(body.lower().count, (b"message/", b"/digest")))
+    return (
+        body.count(b"\n--") > 2 * limits.PARTS
+        or body.count(b"\n") > _HARMLESS_BYTES + len(body) // 40
+        or enclosed * len(body) > 2 * limits.MESSAGE_BYTES
+    )
 
 
 def _collect(part: PyLazyMimePart, parts: Parts) -> None:
@@ -73,13 +88,13 @@ def _collect(part: PyLazyMimePart, parts: Parts) -> None:
         encoding = headers.get("content-transfer-encoding", "").lower()
         if _transfer_encoding(encoding) not in (encoding, ""):
             raise _MisreadError
-        parts.texts.append(_text(part.content or b"", media_type, headers.get("content-type", "")))
+        _add_text(part.content or b"", media_type, headers.get("content-type", ""), parts)
 
 
 def _shown_alternative(texts: list[Text]) -> list[Text]:
     """Clients show HTML if there is any, so the plain version may say anything at all."""
     pages = [text for text in texts if text.is_html]
-    plain = next((text for text in reversed(texts) if not text.is_html and text.content.strip()), None)
+    plain = next((text for text in reversed(texts) if not text.is_html), None)
     if pages:
         return [pages[0]._replace(stand_in=plain), *pages[1:]]
     return [plain] if plain else []
@@ -93,19 +108,18 @@ def _note_kind(media_type: str, disposition: str, filename: str, parts: Parts) -
     if extension := _EXTENSION.search(filename[-20:]):
         parts.marks.append(f"extension:{extension[1].lower()}")
     # Spam with no text of its own carries its pitch or its form in a text file.
-    return media_type in _BODY_TYPES and all(
-        text.content.isspace() or not text.content for text in parts.texts
-    )
+    return media_type in _BODY_TYPES and not parts.texts
 
 
-def _text(content: bytes, media_type: str, content_type: str) -> Text:
-    is_html = media_type == "text/html"
+def _add_text(content: bytes, media_type: str, content_type: str, parts: Parts) -> None:
+    is_html = media_type != "text/plain"  # Enriched text has tags too.
     charset = declared_charset(content_type)
     if is_html and not charset:
         charset = declared_charset(content[:2000].decode("ascii", "replace"))
         if charset.lower().startswith(("utf-16", "utf-32")):  # It could not have been read if it were so.
             charset = ""
-    return Text(decode(content[: limits.PART_BYTES], charset), is_html)
+    if text := decode(content[: limits.PART_BYTES], charset).strip():
+        parts.texts.append(Text(text, is_html))
 
 
 def _media_type(content_type: str) -> str:
@@ -120,32 +134,62 @@ def _transfer_encoding(value: str) -> str:
 
 
 def _salvage(fields: Fields, body: bytes) -> Parts:
-    """What is left of damaged mail: every piece between lines that look like boundaries, nested or not."""
-    pieces = [(fields, body)]
-    is_multipart = _media_type(first(fields, "content-type")).startswith(("multipart/", "message/"))
-    if is_multipart:
-        cuts = _BOUNDARY_LINE.split(b"\n" + body, maxsplit=limits.PARTS)
-        # Clients do not show what comes before the first boundary.
-        splits = map(split_header, islice(cuts, len(cuts) > 1, None))
-        pieces = [(read_fields(header), content) for header, content in splits]
+    """What is left of damaged mail: its parts in a flat row, however they were meant to nest."""
     parts = Parts()
-    alternatives = _media_type(first(fields, "content-type")) == "multipart/alternative"
-    for piece, content in pieces:
-        content_type, disposition = first(piece, "content-type"), first(piece, "content-disposition")
+    pieces = [body]
+    alternatives_from = None
+    if _media_type(first(fields, "content-type")).startswith(("multipart/", "message/")):
+        pieces = _cut_at_boundaries(first(fields, "content-type").encode(errors="replace"), body)
+    for number, content in enumerate(pieces):
+        if number:
+            fields, content = _opened(content)
+        while _media_type(first(fields, "content-type")) == "message/rfc822" and parts.seen < limits.PARTS:
+            parts.seen += 1
+            content = content[: limits.PART_BYTES]
+            parts.marks.append("attachment:message/rfc822")
+            fields, content = _opened(content)
+        content_type, disposition = first(fields, "content-type"), first(fields, "content-disposition")
         media_type = _media_type(content_type)
+        if media_type.startswith("multipart/"):
+            alternatives_from = (
+                len(parts.texts) if media_type == "multipart/alternative" else alternatives_from
+            )
+            if len(pieces) > 1:  # Clients do not show what comes before the first boundary.
+                continue
+            media_type = "text/plain"
         filename = _FILENAME.search(f"{disposition};{content_type}")
-        if media_type.startswith("multipart/") or not content.strip():
-            alternatives |= media_type == "multipart/alternative"
-        elif _note_kind(media_type, disposition, filename[1] if filename else "", parts):
-            content = _decode_leniently(content, first(piece, "content-transfer-encoding"))
-            parts.texts.append(_text(content, media_type, content_type))
-            if alternatives and parts.texts[-1].is_html:
-                parts.texts[-2:], alternatives = _shown_alternative(parts.texts[-2:]), False
+        if _note_kind(media_type, disposition, filename[1] if filename else "", parts):
+            content = _decode_leniently(content, first(fields, "content-transfer-encoding"))
+            _add_text(content, media_type, content_type, parts)
+        if alternatives_from is not None and media_type == "text/html":
+            parts.texts[alternatives_from:] = _shown_alternative(parts.texts[alternatives_from:])
+            alternatives_from = None
     return parts
 
 
+def _opened(piece: bytes) -> tuple[Fields, bytes]:
+    header, content = split_header(piece)
+    return read_fields(header[:_HARMLESS_BYTES]), content
+
+
+def _cut_at_boundaries(content_type: bytes, body: bytes) -> list[bytes]:
+    """A boundary is a dashed line that some header declares, or that a Content- field follows."""
+    body = b"\n" + body
+    declarations = chain(_BOUNDARY.finditer(content_type), _BOUNDARY.finditer(body))
+    declared = {(found[1] or found[2]).rstrip(b"- ") for found in islice(declarations, limits.PARTS)}
+    pieces: list[bytes] = []
+    start = 0
+    for line in islice(_DASHED_LINE.finditer(body), 100 * limits.PARTS):
+        boundary = line[1].rstrip(b"- \t\r")
+        if len(pieces) < limits.PARTS - 1 and (line[2] or boundary in declared):
+            declared.add(boundary)
+            pieces.append(body[start + 1 : line.start()])
+            start = line.end()
+    return [*pieces, body[start + 1 :]]
+
+
 def _decode_leniently(content: bytes, encoding: str) -> bytes:
-    content = content[: 3 * limits.PART_BYTES]
+    content = content[: 2 * limits.PART_BYTES]
     encoding = _transfer_encoding(encoding)
     if encoding == "quoted-printable":
         return binascii.a2b_qp(content)

@@ -16,8 +16,8 @@ _BACKGROUNDS = 30
 _SHEET_RULES = 50
 _SHEET_TOKEN = re.compile(r"([^{}]*)([{}]|\Z)")
 _SHEET_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|<!--|-->", re.DOTALL)
-# Tags, classes and ids, alone or one inside another. Others depend on the client, or are slow to match.
-_SIMPLE_SELECTOR = re.compile(r"[\w.#-]{1,80}(?: [\w.#-]{1,80})?", re.ASCII)
+# Tags, classes and ids. Other selectors depend on the client, or are slow to match in a deep page.
+_SIMPLE_SELECTOR = re.compile(r"[\w.#-]{1,80}", re.ASCII)
 # These hold no text of their own. A client puts the page inside its own, so <html> cannot hide it.
 _FRAME_TAGS = {"html", "head", "title", "style", "script"}
 _PLAIN = Style()
@@ -35,17 +35,17 @@ def remove_hidden(page: LexborHTMLParser) -> int:
     if not suspect:
         return 0
     styles = {key: style for key, (_, style) in styled.items()}
+    nodes = [
+        (node, style) for node, style in styled.values() if style in suspect and node.tag not in _FRAME_TAGS
+    ]
+    # Innermost first, so that no text is counted twice.
+    hidden = sum(_remove(node) for node, style in reversed(nodes) if style.removed)
     behind: dict[int, Colour | None] = {}
-    hidden = 0
-    for node, style in styled.values():
-        if style not in suspect or node.tag in _FRAME_TAGS:
-            continue
-        if style.removed:
-            hidden += _remove(node)
-            continue
-        background = _background(node, styles, behind) or canvas
-        if style.tiny or (style.colour and blends_in(style.colour, background)):
-            hidden += _remove_illegible(node, styles, background)
+    visited: set[int] = set()
+    for node, style in nodes:
+        if not style.removed and node.mem_id not in visited:
+            background = _background(node, styles, behind) or canvas
+            hidden += _remove_illegible(node, style._replace(background=background), styles, visited)
     return hidden
 
 
@@ -70,19 +70,20 @@ def _background(
     return background
 
 
-def _remove_illegible(top: LexborNode, styles: dict[int, Style], background: Colour) -> int:
+def _remove_illegible(top: LexborNode, style: Style, styles: dict[int, Style], visited: set[int]) -> int:
     """Follows inheritance: layouts set size 0 on a box, and a real size on the text inside it."""
     hidden = 0
-    pending = [(top, styles[top.mem_id]._replace(background=background))]
+    pending = [(top, style)]
     while pending:
         node, style = pending.pop()
+        visited.add(node.mem_id)
         if not (style.tiny or blends_in(style.colour or UNKNOWN, style.background or UNKNOWN)):
             continue
         for child in list(node.iter(include_text=True)):
             if child.is_text_node:
                 hidden += _remove(child)
-            elif child.tag not in _FRAME_TAGS:
-                inherited = style._replace(colour=UNKNOWN) if child.tag == "a" else style
+            elif child.tag not in _FRAME_TAGS and child.mem_id not in visited:
+                inherited = style._replace(colour=UNKNOWN) if child.tag in ("a", "xa") else style
                 pending.append((child, _over(inherited, styles.get(child.mem_id, _PLAIN))))
     return hidden
 
