@@ -1,0 +1,1 @@
+"""The steps of a cycle, in order: observe, identify, recover, settle, learn, sort, move."""

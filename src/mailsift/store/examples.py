@@ -1,0 +1,171 @@
+"""Labelled messages: the truth from which the models are derived."""
+
+import time
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from mailsift.mail import Label, Lesson
+from mailsift.policy.lessons import Cause
+from mailsift.policy.tracked import Task
+from mailsift.store.database import Database, among
+from mailsift.store.extracts import Extracts
+
+_LEARNED = f"retired IS NULL AND cause != '{Cause.LET_STAND.name}'"
+
+
+class Example(NamedTuple):
+    digest: bytes
+    label: str
+    cause: Cause
+    correction: bool = False
+    sender: str | None = None  # Set where the lesson gives or ends trust.
+    authserv_id: str | None = None
+
+
+class Examples:
+    """Each change makes a revision, so that a model cache can ask what has changed since its own."""
+
+    def __init__(self, db: Database, extracts: Extracts) -> None:
+        self._db = db
+        self._extracts = extracts
+
+    def revision(self, task: Task) -> int:
+        return int(self._db.value("SELECT max(revision) FROM revisions WHERE task = ?", task) or 0)
+
+    def can_catch_up(self, task: Task, revision: int) -> bool:
+        return bool(self._db.value("SELECT 1 FROM revisions WHERE task = ? AND revision = ?", task, revision))
+
+    def _revise(self, task: Task, *, from_scratch: bool = False) -> int:
+        # Numbered by the clock, so that a restored backup never repeats a number that a cache has seen.
+        revision = max(self.revision(task) + 1, time.time_ns())
+        if from_scratch:
+            self._db.run("DELETE FROM revisions WHERE task = ?", task)
+        self._db.run("INSERT INTO revisions VALUES (?, ?)", task, revision)
+        return revision
+
+    def label_of(self, task: Task, digest: bytes | None) -> tuple[Cause, str] | tuple[None, None]:
+        rows = self._db.rows(
+            "SELECT cause, label FROM examples INDEXED BY examples_by_digest "
+            "WHERE digest = ? AND task = ? AND retired IS NULL",
+            digest,
+            task,
+        )
+        return (Cause[rows[0][0]], rows[0][1]) if rows else (None, None)
+
+    def add(self, task: Task, examples: Sequence[Example], now: float) -> None:
+        """Each takes the place of its message's earlier example. Their digests must differ."""
+        if examples:
+            revision = self._revise(task)
+            self._retire(task, [example.digest for example in examples], revision)
+            self._db.run_each(
+                "INSERT INTO examples VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)",
+                ((task, e.digest, e.label, e.cause.name, *e[3:], now, revision) for e in examples),
+            )
+
+    def retire(self, task: Task, digests: Collection[bytes]) -> None:
+        if digests := [digest for digest in digests if self.label_of(task, digest)[0]]:
+            self._retire(task, digests, self._revise(task))
+
+    def _retire(self, task: Task, digests: Collection[bytes], revision: int) -> None:
+        self._db.run_each(
+            "UPDATE examples INDEXED BY examples_by_digest SET retired = ? "
+            "WHERE digest = ? AND task = ? AND retired IS NULL",
+            ((revision, digest, task) for digest in digests),
+        )
+
+    def take_back_junking(self, digests: Collection[bytes]) -> None:
+        """Put the examples back as they were before the user junked these messages."""
+        junked = [digest for digest in digests if self.label_of(Task.SPAM, digest)[0] is Cause.JUNKED]
+        for digest in junked:
+            added = self._db.value(
+                "DELETE FROM examples WHERE digest = ? AND +task = 'spam' AND +retired IS NULL RETURNING added",
+                digest,
+            )
+            self._db.run(
+                "UPDATE examples SET retired = NULL WHERE digest = ? AND +retired >= ?", digest, added
+            )
+        for task in Task if junked else ():
+            self._revise(task, from_scratch=True)
+
+    def digests_labelled(self, task: Task, label: str | None = None) -> list[bytes]:
+        return self._db.column(
+            "SELECT digest FROM examples WHERE task = ?1 AND retired IS NULL AND (?2 IS NULL OR label = ?2)",
+            task,
+            label,
+        )
+
+    def rename_folder(self, old: str, new: str) -> None:
+        if self._db.rows(
+            "UPDATE examples SET label = ? WHERE task = 'filing' AND label = ? RETURNING 1", new, old
+        ):
+            self._revise(Task.FILING, from_scratch=True)
+
+    def keep_newest(self, task: Task, count: int) -> None:
+        """Of each label. Corrections are kept for good."""
+        surplus = self._db.column(
+            "SELECT digest FROM (SELECT digest, row_number() OVER ("
+            "  PARTITION BY label, cause = ?1 ORDER BY id DESC) AS age"
+            "  FROM examples WHERE task = ?2 AND retired IS NULL AND NOT correction) WHERE age > ?3",
+            Cause.LET_STAND.name,
+            task,
+            count,
+        )
+        self.retire(task, surplus)
+
+    def erase(self, digests: Collection[bytes], now: float) -> None:
+        """Leave nothing of these messages but a note not to learn them again."""
+        self._db.run("PRAGMA secure_delete = ON")
+        for table in ("examples", "extracts"):
+            self._db.run_each(f"DELETE FROM {table} WHERE digest = ?", ((digest,) for digest in digests))
+        self._db.run_each("INSERT OR REPLACE INTO forgotten VALUES (?, ?)", ((d, now) for d in digests))
+        for task in Task:
+            self._revise(task, from_scratch=True)
+
+    def is_forgotten(self, digest: bytes) -> bool:
+        return bool(self._db.value("SELECT 1 FROM forgotten WHERE digest = ?", digest))
+
+    def counts(self, task: Task) -> dict[str, int]:
+        return dict(
+            self._db.rows(
+                f"SELECT label, count(*) FROM examples WHERE task = ? AND {_LEARNED} GROUP BY 1", task
+            )
+        )
+
+    def recent_authserv_ids(self, count: int) -> list[str | None]:
+        return self._db.column(
+            f"SELECT authserv_id FROM examples WHERE task = 'spam' AND label = ? AND {_LEARNED} "
+            "ORDER BY id DESC LIMIT ?",
+            Label.HAM,
+            count,
+        )
+
+    def count_changes_since(self, task: Task, revision: int) -> int:
+        count = "(SELECT count(*) FROM examples WHERE task = ?1 AND {} > ?2)"
+        return int(
+            self._db.value(f"SELECT {count.format('added')} + {count.format('retired')}", task, revision)
+        )
+
+    def added_since(self, task: Task, revision: int) -> list[Lesson]:
+        """In the order taught. Since revision 0, that is all of them."""
+        return self._lessons(
+            "task = ? AND added > ? AND +retired IS NULL ORDER BY added, e.id", task, revision
+        )
+
+    def retired_since(self, task: Task, revision: int) -> list[Lesson]:
+        return self._lessons(
+            "task = ?1 AND retired > ?2 AND +added <= ?2 AND cause NOT IN (SELECT value FROM json_each(?3))",
+            task,
+            revision,
+            among([Cause.LET_STAND.name]),
+        )
+
+    def _lessons(self, clause: str, *parameters: object) -> list[Lesson]:
+        rows = self._db.rows(
+            "SELECT packed, label, correction, cause FROM examples e CROSS JOIN extracts x ON x.digest = e.digest "
+            f"WHERE {clause}",
+            *parameters,
+        )
+        return [
+            Lesson(self._extracts.unpack(packed), label, bool(correction), cause == Cause.LET_STAND.name)
+            for packed, label, correction, cause in rows
+        ]

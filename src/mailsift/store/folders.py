@@ -1,0 +1,187 @@
+"""The folders as last seen, and the UIDs in them."""
+
+import json
+import math
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+
+from mailsift.mailbox import Changes, Role, Status
+from mailsift.policy.tracked import FOUND_AT_FIRST_RUN
+from mailsift.store.database import Database, among
+
+_OF_UIDS = "folder = ? AND uid IN (SELECT value FROM json_each(?))"
+
+
+@dataclass(frozen=True, slots=True)
+class KnownFolder:
+    id: int
+    name: str
+    path: str
+    role: Role
+    remembered_role: Role | None
+    status: Status | None
+    looked_at: float | None
+    copies: int
+    is_newcomer: bool
+    was_emptied: bool
+    _db: Database = field(repr=False)
+
+    def count(self) -> int:
+        return self.copies
+
+    def highest_uid(self) -> int:
+        return int(self._db.value("SELECT max(uid) FROM copies WHERE folder = ?", self.id) or 0)
+
+    def uids(self) -> Sequence[int]:
+        return self._db.column("SELECT uid FROM copies WHERE folder = ? ORDER BY uid", self.id)
+
+
+class Folders:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def _select(self, clause: str = "", *parameters: object) -> list[KnownFolder]:
+        return [
+            KnownFolder(
+                id,
+                name,
+                path,
+                Role(role),
+                remembered and Role(remembered),
+                status and Status(*json.loads(status)),
+                looked_at,
+                copies,
+                bool(is_newcomer),
+                bool(was_emptied),
+                self._db,
+            )
+            for id, name, path, role, remembered, status, looked_at, copies, is_newcomer, was_emptied in self._db.rows(
+                f"SELECT * FROM folders {clause}", *parameters
+            )
+        ]
+
+    def all(self) -> list[KnownFolder]:
+        return self._select()
+
+    def get(self, id: int | None) -> KnownFolder | None:
+        return next(iter(self._select("WHERE id = ?", id)), None)
+
+    def named(self, name: str) -> KnownFolder | None:
+        return next(iter(self._select("WHERE name = ?", name)), None)
+
+    def put(self, name: str, path: str, role: Role) -> None:
+        """Add a folder, or give it a new role, under which its mail is considered afresh."""
+        before = self.named(name)
+        self._db.run(
+            "INSERT INTO folders (name, path, role) VALUES (?1, ?2, ?3) "
+            "ON CONFLICT (name) DO UPDATE SET path = ?2, role = ?3",
+            name,
+            path,
+            role,
+        )
+        if role is Role.REVIEW:
+            self.remember_role(name, role)
+        if before and role is Role.IGNORED:
+            self.empty(before.id)
+        elif before:
+            self._touch("folder = ?", before.id)
+
+    def remember_role(self, name: str, role: Role) -> None:
+        self._db.run("UPDATE folders SET remembered_role = ? WHERE name = ?", role, name)
+
+    def empty(self, folder: int) -> None:
+        """Forget a folder's UIDs. Its messages are expected back, and that will be nobody's move."""
+        self._touch("folder = ?", folder)
+        self._db.run("UPDATE messages SET home_uid = NULL WHERE home = ? AND gone_at IS NULL", folder)
+        self._db.run("UPDATE intents SET uid = NULL WHERE source = ?", folder)
+        self._db.run("DELETE FROM copies WHERE folder = ?", folder)
+        self._db.run("UPDATE folders SET status = NULL, copies = 0, was_emptied = 1 WHERE id = ?", folder)
+
+    def delete(self, folder: int) -> None:
+        self._db.run("DELETE FROM folders WHERE id = ?", folder)
+
+    def settle_in(self) -> None:
+        self._db.run("UPDATE folders SET is_newcomer = 0, was_emptied = 0")
+
+    def heir_of(self, folder: int, candidates: Collection[int]) -> KnownFolder | None:
+        """The candidate that holds most of what is left of an emptied folder's mail."""
+        counts = self._db.rows(
+            "SELECT c.folder, count(*) FROM messages m JOIN copies c ON c.message = m.id "
+            "WHERE m.home = ? AND m.home_uid IS NULL GROUP BY c.folder ORDER BY 2 DESC",
+            folder,
+        )
+        return next((self.get(heir) for heir, _ in counts if heir in candidates), None)
+
+    def hand_over(self, old: KnownFolder, heir: KnownFolder) -> None:
+        """Make the heir the home of the mail that it took with it, so that this reads as no move."""
+        self._db.run(
+            "UPDATE messages SET home = ?2 WHERE home = ?1 AND home_uid IS NULL "
+            "AND NOT EXISTS (SELECT 1 FROM copies WHERE message = messages.id AND +folder = ?1)",
+            old.id,
+            heir.id,
+        )
+
+    def apply(self, folder: KnownFolder, changes: Changes, fresh_from: float | None, now: float) -> None:
+        """Record a look at a folder. Arrivals dated `fresh_from` or later may be deliveries.
+
+        Without that date, this is the first run and none is.
+        """
+        db = self._db
+        listed_at, fresh_from = (FOUND_AT_FIRST_RUN, math.inf) if fresh_from is None else (now, fresh_from)
+        self.drop(folder.id, changes.gone)
+        if changes.flags:
+            stored = db.rows(
+                f"SELECT uid, flags FROM copies WHERE {_OF_UIDS}", folder.id, among(changes.flags)
+            )
+            self.set_flags(
+                folder.id, {uid: changes.flags[uid] for uid, old in stored if changes.flags[uid] != old}
+            )
+        added = db.value("SELECT total_changes()")
+        db.run_each(
+            "INSERT OR IGNORE INTO copies (folder, uid, flags, received, size, gmail_id, fresh, listed_at) "
+            "VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            (
+                # Gmail's ids are unsigned, and SQLite's integers are not.
+                (
+                    folder.id,
+                    uid,
+                    int(flags),
+                    date,
+                    size,
+                    gmail_id and gmail_id - 2**63,
+                    date >= fresh_from,
+                    now,
+                )
+                for uid, flags, date, size, gmail_id in changes.arrived
+            ),
+        )
+        added = db.value("SELECT total_changes()") - added
+        db.run(
+            "UPDATE folders SET status = ?, looked_at = ?, copies = copies + ? WHERE id = ?",
+            json.dumps(changes.status),
+            now,
+            added,
+            folder.id,
+        )
+
+    def set_flags(self, folder: int, flags: dict[int, int]) -> None:
+        self._touch(_OF_UIDS, folder, among(flags))
+        self._db.run_each(
+            "UPDATE copies SET flags = ? WHERE folder = ? AND uid = ?",
+            ((int(bits), folder, uid) for uid, bits in flags.items()),
+        )
+
+    def drop(self, folder: int, uids: Collection[int]) -> None:
+        if uids:
+            self._touch(_OF_UIDS, folder, among(uids))
+            self._db.run(f"DELETE FROM copies WHERE {_OF_UIDS}", folder, among(uids))
+            self._db.run("UPDATE folders SET copies = copies - changes() WHERE id = ?", folder)
+
+    def revisit(self, folder: int, newest: int) -> None:
+        self._touch("folder = ? ORDER BY uid DESC LIMIT ?", folder, newest)
+
+    def _touch(self, condition: str, *parameters: object) -> None:
+        self._db.run(
+            f"UPDATE messages SET due = 0 WHERE id IN (SELECT message FROM copies WHERE {condition})",
+            *parameters,
+        )

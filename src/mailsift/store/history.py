@@ -1,0 +1,73 @@
+"""What was done with each message, when and why."""
+
+from collections.abc import Collection, Iterable, Iterator
+from typing import NamedTuple
+
+from mailsift.policy.moves import Action
+from mailsift.store.database import Database, among
+
+PAGE = 1000
+
+
+class Event(NamedTuple):
+    at: float
+    action: Action
+    verdict: str | None
+    probability: float | None
+    sender: str
+    subject: str
+    source: str | None
+    target: str | None
+    reason: str
+    message: int | None = None
+    digest: bytes | None = None
+    corrected: str | None = None  # For a lesson, the action of mailsift's that it overturned.
+    id: int | None = None
+
+
+_COLUMNS = ", ".join(Event._fields)
+
+
+class History:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def add(self, events: Iterable[Event]) -> None:
+        self._db.run_each(
+            f"INSERT INTO history ({_COLUMNS}) VALUES ({', '.join('?' * len(Event._fields))})", events
+        )
+
+    def _select(self, clause: str, *parameters: object) -> list[Event]:
+        rows = self._db.rows(f"SELECT {_COLUMNS} FROM history WHERE {clause}", *parameters)
+        return [Event._make((row[0], Action(row[1]), *row[2:])) for row in rows]
+
+    def get(self, id: int) -> Event | None:
+        return next(iter(self._select("id = ?", id)), None) if id.bit_length() < 64 else None
+
+    def latest_move(self, message: int) -> Event | None:
+        """mailsift's last decision of its own about a message."""
+        clause = "message = ? AND action NOT IN ('learned', 'undone', 'returned') ORDER BY id DESC LIMIT 1"
+        return next(iter(self._select(clause, message)), None)
+
+    def newest_first(self, actions: Collection[Action], since: float = 0) -> Iterator[Event]:
+        before = 2**62
+        while page := self._select(
+            "id < ? AND +at >= ? AND action IN (SELECT value FROM json_each(?)) ORDER BY id DESC LIMIT ?",
+            before,
+            since,
+            among(actions),
+            PAGE,
+        ):
+            yield from page
+            before = page[-1].id or 0
+
+    def tally(self, since: float) -> list[tuple[Action, str | None, int]]:
+        """How often each action was taken, and for lessons what they overturned."""
+        rows = self._db.rows(
+            "SELECT action, corrected, count(*) FROM history WHERE at >= ? GROUP BY 1, 2", since
+        )
+        return [(Action(action), corrected, count) for action, corrected, count in rows]
+
+    def erase(self, digests: Collection[bytes]) -> None:
+        wanted = among(digest.hex().upper() for digest in digests)
+        self._db.run("DELETE FROM history WHERE hex(digest) IN (SELECT value FROM json_each(?))", wanted)

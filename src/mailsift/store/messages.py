@@ -1,0 +1,149 @@
+"""Messages, and which copies on the server are theirs."""
+
+from collections.abc import Collection, Iterable, Sequence
+
+from mailsift.mailbox import Role
+from mailsift.policy.tracked import DELETED, MARKS, SEEN, Copy, Message, Mover, Tracked
+from mailsift.store.database import Database, Row, among
+
+_MESSAGE = ", ".join(Message._fields)
+_COPY = "c.folder, c.uid, f.role, f.path, c.flags, c.received, c.size, c.gmail_id, c.fresh, c.listed_at, c.left_behind"
+_COPIES = "copies c JOIN folders f ON f.id = c.folder"
+_ROLES: dict[str | None, Role] = {role.value: role for role in Role}
+_MOVERS = {mover.value: mover for mover in Mover}
+
+
+def _copy(row: Row) -> Copy:
+    return Copy._make((row[0], row[1], _ROLES[row[2]], *row[3:11]))
+
+
+def _message(row: Row) -> Message:
+    return Message._make((*row[:3], _ROLES.get(row[3]), row[4], row[5], _MOVERS[row[6]], *row[7:]))
+
+
+class Messages:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def _select(self, clause: str, *parameters: object) -> list[Tracked]:
+        rows = self._db.rows(f"SELECT {_MESSAGE} FROM messages WHERE {clause}", *parameters)
+        found = {row[0]: Tracked(_message(row), []) for row in rows}
+        if found:
+            for row in self._db.rows(
+                f"SELECT {_COPY}, c.message FROM {_COPIES} WHERE c.message IN (SELECT value FROM json_each(?))",
+                among(found),
+            ):
+                found[row[-1]].copies.append(_copy(row))
+        return list(found.values())
+
+    def get(self, ids: Iterable[int]) -> list[Tracked]:
+        return self._select("id IN (SELECT value FROM json_each(?))", among(ids))
+
+    def with_digest(self, digest: bytes) -> list[Tracked]:
+        return self._select("digest = ?", digest)
+
+    def has_undownloaded(self) -> bool:
+        return bool(self._db.value("SELECT 1 FROM messages WHERE digest IS NULL LIMIT 1"))
+
+    def folders_with_unidentified(self) -> set[int]:
+        return set(self._db.column("SELECT DISTINCT folder FROM copies WHERE message IS NULL"))
+
+    def undownloaded_like(self, copy: Copy) -> list[Tracked]:
+        # The limit keeps a flood of equal stamps linear. Mail that has lost its place comes first.
+        return self._select(
+            "digest IS NULL AND received = ? AND size = ? "
+            "ORDER BY EXISTS (SELECT 1 FROM copies WHERE message = messages.id) LIMIT 8",
+            copy.received,
+            copy.size,
+        )
+
+    def with_gmail_id(self, gmail_id: int) -> int | None:
+        found: int | None = self._db.value("SELECT id FROM messages WHERE gmail_id = ?", gmail_id)
+        return found
+
+    def due(self, now: float) -> list[int]:
+        return self._db.column("SELECT id FROM messages WHERE due <= ?", now)
+
+    def new(self) -> list[int]:
+        return self._db.column("SELECT id FROM messages WHERE is_new")
+
+    def untouched_in(self, role: Role) -> list[int]:
+        return self._db.column(
+            "SELECT DISTINCT message FROM copies WHERE folder IN (SELECT id FROM folders WHERE role = ?) "
+            "AND NOT flags & ? AND +message IS NOT NULL",
+            role,
+            SEEN | MARKS | DELETED,
+        )
+
+    def count_held(self) -> int:
+        """The live mail in the review folder, with what has been moved there since the last look."""
+        review = "(SELECT id FROM folders WHERE role = 'review')"
+        return int(
+            self._db.value(
+                f"SELECT (SELECT count(*) FROM copies WHERE folder IN {review} AND NOT flags & ?) + "
+                f"(SELECT count(*) FROM messages WHERE due = 0 AND home IN {review} AND home_uid IS NULL)",
+                DELETED,
+            )
+        )
+
+    def unidentified(self) -> list[Copy]:
+        return [_copy(row) for row in self._db.rows(f"SELECT {_COPY} FROM {_COPIES} WHERE c.message IS NULL")]
+
+    def add(self, copy: Copy, digest: bytes | None, rest: Role | None = None) -> None:
+        self._db.run(
+            "INSERT INTO messages (digest, received, size, gmail_id, rest) VALUES (?, ?, ?, ?, ?)",
+            digest,
+            copy.received,
+            copy.size,
+            copy.gmail_id,
+            rest,
+        )
+        self._db.run(
+            "UPDATE copies SET message = last_insert_rowid() WHERE folder = ? AND uid = ?",
+            copy.folder,
+            copy.uid,
+        )
+
+    def attach(self, copy: Copy, message: int) -> None:
+        self._db.run(
+            "UPDATE copies SET message = ? WHERE folder = ? AND uid = ?", message, copy.folder, copy.uid
+        )
+        self._db.run("UPDATE messages SET due = 0, gmail_id = ? WHERE id = ?", copy.gmail_id, message)
+
+    def count_failure(self, copy: Copy) -> int:
+        return int(
+            self._db.value(
+                "UPDATE copies SET failures = failures + 1 WHERE folder = ? AND uid = ? RETURNING failures",
+                copy.folder,
+                copy.uid,
+            )
+        )
+
+    def set_digest(self, message: int, digest: bytes) -> None:
+        self._db.run("UPDATE messages SET digest = ? WHERE id = ? AND digest IS NULL", digest, message)
+
+    def save(self, messages: Sequence[Message]) -> None:
+        columns = ", ".join(f"{name} = ?" for name in Message._fields[3:])
+        self._db.run_each(f"UPDATE messages SET {columns} WHERE id = ?", ((*m[3:], m.id) for m in messages))
+
+    def mark_judged(self, ids: Collection[int]) -> None:
+        self._db.run(
+            "UPDATE messages SET is_new = 0 WHERE id IN (SELECT value FROM json_each(?))", among(ids)
+        )
+
+    def unsettle(self, ids: Collection[int]) -> None:
+        self._db.run(
+            "UPDATE messages SET settled = 0 WHERE id IN (SELECT value FROM json_each(?))", among(ids)
+        )
+
+    def leave_behind(self, copies: Iterable[Copy]) -> None:
+        self._db.run_each(
+            "UPDATE copies SET left_behind = 1 WHERE folder = ? AND uid = ?", (copy[:2] for copy in copies)
+        )
+
+    def origin_of(self, message: int) -> int | None:
+        origin: int | None = self._db.value("SELECT origin FROM messages WHERE id = ?", message)
+        return origin
+
+    def set_origins(self, folders_and_messages: Iterable[tuple[int, int]]) -> None:
+        self._db.run_each("UPDATE messages SET origin = ? WHERE id = ?", folders_and_messages)

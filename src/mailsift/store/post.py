@@ -1,0 +1,74 @@
+"""The one process that may move an account's mail holds its post, and others ring for it."""
+
+import fcntl
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from mailsift.errors import MailsiftError, StateError
+from mailsift.store.files import make_private_folder, make_private_pipe
+
+BELL = "bell"
+
+
+class PostTakenError(MailsiftError):
+    pass
+
+
+class Post:
+    """The kernel frees the lock when its process ends, however it ends."""
+
+    def __init__(self, folder: Path) -> None:
+        self._descriptors: list[int] = []
+        try:
+            make_private_folder(folder)
+            fcntl.flock(self._open(folder, os.O_RDONLY), fcntl.LOCK_EX | fcntl.LOCK_NB)
+            make_private_pipe(folder / BELL)
+            self.bell = self._open(folder / BELL, os.O_RDWR | os.O_NONBLOCK)
+        except OSError as error:
+            self.close()
+            if isinstance(error, BlockingIOError):
+                raise PostTakenError(
+                    f"another mailsift is already running on this account ({folder} is locked). "
+                    "Stop that one first, or see `mailsift status`."
+                ) from None
+            raise unusable(folder, error) from error
+
+    def _open(self, path: Path, flags: int) -> int:
+        self._descriptors.append(os.open(path, flags))
+        return self._descriptors[-1]
+
+    def ring(self) -> None:
+        with suppress(BlockingIOError):
+            os.write(self.bell, b"!")
+
+    def hush(self) -> None:
+        with suppress(BlockingIOError):
+            os.read(self.bell, 65536)
+
+    def close(self) -> None:
+        while self._descriptors:
+            os.close(self._descriptors.pop())
+
+
+def unusable(folder: Path, error: OSError) -> StateError:
+    return StateError(
+        f"cannot use the state folder {folder}: {error.strerror}. "
+        "Check its disk, run as the user who owns it, or change state_dir."
+    )
+
+
+def ring(folder: Path, sound: bytes = b"!") -> bool:
+    """Wake the process at the post, and say whether there is one."""
+    try:
+        bell = os.open(folder / BELL, os.O_WRONLY | os.O_NONBLOCK | os.O_NOFOLLOW)
+    except OSError:
+        return False
+    with suppress(OSError):
+        os.write(bell, sound)
+    os.close(bell)
+    return True
+
+
+def is_manned(folder: Path) -> bool:
+    return ring(folder, b"")

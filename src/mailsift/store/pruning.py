@@ -1,0 +1,43 @@
+"""Drops what is no longer needed, so that state grows only with live mail and corrections."""
+
+from mailsift.policy.tracked import DAY, HOUR
+from mailsift.store.database import Database
+
+# How long history is kept, and how long a message that has gone is still recognised.
+REMEMBERED = 90 * DAY
+# Text with no label serves `explain`, and the lesson that may come. It can be downloaded again.
+UNLABELLED_TEXT = 30 * DAY
+
+
+def prune(db: Database, now: float) -> None:
+    """Call with the model caches up to date: older ones can no longer catch up."""
+    with db.transaction():
+        db.run("DELETE FROM history WHERE at < ?", now - REMEMBERED)
+        db.run("DELETE FROM slips WHERE NOT braked AND at < ?", now - HOUR)
+        db.run(
+            "DELETE FROM messages WHERE gone_at < ? AND id NOT IN (SELECT message FROM intents) "
+            "AND NOT EXISTS (SELECT 1 FROM copies WHERE message = messages.id)",
+            now - REMEMBERED,
+        )
+        for table in ("queue", "slips", "sent", "undo_requests"):
+            db.run(f"DELETE FROM {table} WHERE message NOT IN (SELECT id FROM messages)")
+        db.run(
+            "DELETE FROM forgotten WHERE at < ? "
+            "AND NOT EXISTS (SELECT 1 FROM messages WHERE digest = forgotten.digest)",
+            now - REMEMBERED,
+        )
+        db.run(
+            "DELETE FROM revisions WHERE (task, revision) NOT IN (SELECT task, max(revision) FROM revisions GROUP BY 1)"
+        )
+        # The brake may yet have to restore what a slip replaced.
+        db.run(
+            "DELETE FROM examples WHERE retired IS NOT NULL "
+            "AND digest NOT IN (SELECT digest FROM slips JOIN messages ON id = message WHERE digest IS NOT NULL)"
+        )
+        db.run(
+            "DELETE FROM extracts WHERE stored_at < ? "
+            "AND NOT EXISTS (SELECT 1 FROM examples WHERE digest = extracts.digest) "
+            "AND digest NOT IN (SELECT digest FROM queue JOIN messages ON id = message WHERE digest IS NOT NULL)",
+            now - UNLABELLED_TEXT,
+        )
+    db.shrink()

@@ -1,0 +1,63 @@
+"""An account's state: one SQLite file, seen through a class for each subject."""
+
+from pathlib import Path
+from typing import Self
+
+from mailsift.errors import StateError
+from mailsift.store.correspondents import Correspondents
+from mailsift.store.database import Database
+from mailsift.store.examples import Examples
+from mailsift.store.extracts import Extracts
+from mailsift.store.facts import Facts
+from mailsift.store.files import make_private_file, make_private_folder
+from mailsift.store.folders import Folders
+from mailsift.store.history import History
+from mailsift.store.intents import Intents
+from mailsift.store.messages import Messages
+from mailsift.store.post import unusable
+from mailsift.store.queue import Queue
+
+DATABASE = "state.sqlite"
+CACHE_SUFFIX = ".joblib"
+
+
+class State:
+    def __init__(self, folder: Path, db: Database) -> None:
+        self.folder = folder
+        self.db = db
+        self.transaction = db.transaction
+        self.facts = Facts(db)
+        self.folders = Folders(db)
+        self.messages = Messages(db)
+        self.intents = Intents(db)
+        self.queue = Queue(db)
+        self.extracts = Extracts(db)
+        self.examples = Examples(db, self.extracts)
+        self.correspondents = Correspondents(db)
+        self.history = History(db)
+
+    def cache_path(self, task: str) -> Path:
+        return self.folder / f"{task}{CACHE_SUFFIX}"
+
+    def close(self) -> None:
+        self.db.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def open_state(folder: Path) -> State:
+    """Open an account's state, creating or migrating it as needed."""
+    path = folder / DATABASE
+    try:
+        make_private_folder(folder)
+        # SQLite would take a file that was cut to nothing for a new one.
+        if path.exists() and not path.stat().st_size and any(folder.glob(f"*{CACHE_SUFFIX}")):
+            raise StateError(f"{path} is damaged: it is empty. Put a backup in its place, or delete it.")
+        make_private_file(path)
+    except OSError as error:
+        raise unusable(folder, error) from error
+    return State(folder, Database(path))
