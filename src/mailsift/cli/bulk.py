@@ -1,0 +1,87 @@
+"""Work on any amount of mail: a batch at a time, on every core, in bounded memory."""
+
+import os
+import signal
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
+from typing import TypeVar
+
+import click
+
+from mailsift.errors import MailsiftError
+from mailsift.printable import printable
+from mailsift.sources.files import Message
+
+T = TypeVar("T")
+
+# Large enough that an array operation costs more than its call, small enough to stay in the CPU's cache.
+BATCH_MESSAGES = 128
+BATCH_BYTES = 2 * 2**20
+# One reader cannot keep more busy.
+MOST_WORKERS = 8
+_HEAP_BYTES = 30 * 2**20
+
+
+def note(text: str) -> None:
+    click.echo(f"mailsift: {printable(text)}", err=True)
+
+
+def in_batches(work: Callable[[list[Message]], T], messages: Iterable[Message]) -> Iterator[T]:
+    """The result of `work` for each batch, in order. It may run in another process."""
+    batches = _batches(messages)
+    leading = list(islice(batches, 2))
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    # Once it has freed a block this large, glibc stops handing memory back to the system after each page of
+    # HTML and each array, which otherwise doubles their cost. The block itself is never touched.
+    bytes(_HEAP_BYTES)
+    if len(leading) < 2 or cores < 2:
+        return map(work, chain(leading, batches))
+    return _in_workers(work, chain(leading, batches), min(cores, MOST_WORKERS))
+
+
+def _batches(messages: Iterable[Message]) -> Iterator[list[Message]]:
+    batch, size = [], 0
+    for message in messages:
+        batch.append(message)
+        size += len(message.raw)
+        if len(batch) == BATCH_MESSAGES or size >= BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _in_workers(
+    work: Callable[[list[Message]], T], batches: Iterator[list[Message]], count: int
+) -> Iterator[T]:
+    from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    pending: deque[Future[T]] = deque()
+    # Forked, so that a worker starts with everything imported.
+    pool = ProcessPoolExecutor(count, get_context("fork"), initializer=_live_as_long_as_parent)
+    try:
+        for batch in batches:
+            pending.append(pool.submit(work, batch))
+            if len(pending) > 3 * count:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    except BrokenExecutor as error:
+        raise MailsiftError("a worker process was killed; check that there is enough memory") from error
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _live_as_long_as_parent() -> None:
+    from multiprocessing import parent_process
+    from threading import Thread
+
+    def follow() -> None:
+        if parent := parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent reports it, once.
+    Thread(target=follow, daemon=True).start()

@@ -1,0 +1,80 @@
+"""`mailsift classify`: a verdict for each message in files."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
+from functools import partial
+
+import click
+
+from mailsift.cli.bulk import in_batches, note
+from mailsift.cli.context import account_option, one_account
+from mailsift.cli.output import progress
+from mailsift.config.settings import Account
+from mailsift.errors import InputError
+from mailsift.printable import printable
+from mailsift.service.judge import Judge
+from mailsift.service.models import Models
+from mailsift.sources.files import Message, read_mail
+from mailsift.store.state import open_state
+from mailsift.text.extract import extract_all
+
+# What an untrained model is shown to believe, so that the column always holds a number.
+EVEN_ODDS = 0.5
+
+
+@click.command("classify")
+@click.argument(
+    "paths", nargs=-1, required=True, type=click.Path(readable=False, allow_dash=True), metavar="PATH..."
+)
+@account_option
+def command(paths: tuple[str, ...], account_name: str | None) -> None:
+    """Judge mail in files, without a server and without learning from it.
+
+    PATH is an mbox file, a Maildir, a folder of .eml files, one message, or - for standard input.
+
+    Prints a line a message, separated by tabs: the verdict (ham, unsure or spam), the spam probability and
+    the source. Where folders.sort is set, a fourth column has the folder that it would be filed in, or -.
+    """
+    account = one_account(account_name)
+    with open_state(account.state_dir) as state:
+        models = Models(state, account)
+        models.refresh()  # Once, rather than in each worker.
+        needed = [
+            f"{count} more {label}" for label, count in models.spam().examples_needed().items() if count
+        ]
+    if needed:
+        note(
+            f"nothing is judged spam until it has learned {' and '.join(needed)}; see `mailsift train --help`"
+        )
+
+    failures: list[InputError] = []
+    # On a terminal the lines themselves show the progress.
+    bar = nullcontext(lambda _: None) if sys.stdout.isatty() else progress("Judging", None)
+    with bar as advance:
+        for lines in in_batches(partial(_judge, account), _messages(paths, failures)):
+            click.echo("\n".join(lines))
+            advance(len(lines))
+    if failures:
+        raise InputError("\n".join(printable(str(failure)) for failure in failures))
+
+
+def _messages(paths: Sequence[str], failures: list[InputError]) -> Iterator[Message]:
+    for path in paths:
+        try:
+            yield from read_mail(path, note)
+        except InputError as error:
+            failures.append(error)
+
+
+def _judge(account: Account, batch: list[Message]) -> list[str]:
+    extracts = extract_all([message.raw for message in batch])
+    # Opened for each batch, since a connection to SQLite must not be carried into another process.
+    with open_state(account.state_dir) as state:
+        decisions = Judge(state, account, Models(state, account)).decide(extracts)
+    lines = []
+    for message, decision in zip(batch, decisions, strict=True):
+        probability = EVEN_ODDS if decision.probability is None else decision.probability
+        folder = f"\t{printable(decision.folder or '-')}" if account.folders.sort else ""
+        lines.append(f"{decision.verdict}\t{probability:.6f}\t{printable(message.source)}{folder}")
+    return lines
