@@ -46,6 +46,11 @@ def test_an_mbox_gives_back_its_messages(tmp_path, envelope, first, line_end):
     ]
 
 
+def test_classic_mac_line_ends_are_read(tmp_path):
+    content = (ENVELOPE + QUOTED + b"\n" + ENVELOPE + SECOND).replace(b"\n", b"\r")
+    assert raws(write(tmp_path / "In.mbx", content)) == [FIRST, SECOND]
+
+
 def test_blocks_may_end_anywhere():
     long = FIRST + b"word " * 300 + b"\n"
     content = (ENVELOPE + long + b"\n") * 3

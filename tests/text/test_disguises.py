@@ -41,7 +41,7 @@ def test_real_writing_is_untouched(text):
 
 
 @pytest.mark.parametrize(
-    ("typeset", "plain"), [("o\ufb03ce", "office"), ("ＡＢＣ１", "ABC1"), ("cafe\u0301 \u200c ", "café  ")]
+    ("typeset", "plain"), [("o\ufb03ce", "office"), ("ＡＢＣ１", "ABC1"), ("cafe\u0301 \u200c\xa0", "café  ")]
 )
 def test_honest_typography_is_folded_without_a_mark(typeset, plain):
     marks = []

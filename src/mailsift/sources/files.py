@@ -138,8 +138,10 @@ def _read_file(path: str, is_one_message: bool = False) -> Iterator[Message]:
 def _read_stream(
     source: str, read: Callable[[int], bytes], must_look_like_mail: bool, is_one_message: bool = False
 ) -> Iterator[Message]:
-    blocks = iter(partial(read, _BLOCK_BYTES), b"")
+    blocks: Iterator[bytes] = iter(partial(read, _BLOCK_BYTES), b"")
     start = next(blocks, b"")
+    if b"\n" not in start and b"\r" in start:  # Line ends of the classic Mac OS, as in Eudora's mailboxes.
+        start, blocks = start.replace(b"\r", b"\n"), (block.replace(b"\r", b"\n") for block in blocks)
     if blank := _BLANK_START.match(start):
         start = start[blank.end() :]
     if start.startswith(b"From ") and not is_one_message and _MAIL_HEADER.match(start, start.find(b"\n") + 1):

@@ -38,7 +38,10 @@ _WORD = f"[A-Za-z\xc0-\u024f{_GREEK_AND_CYRILLIC}]+"
 
 def undisguise(text: str, marks: list[str]) -> str:
     """The text in plain letters. Each kind of disguise that was found is added to `marks`."""
-    if text.isascii() or not re.search(_SUSPECT, text):
+    if text.isascii():
+        return text
+    text = text.replace("\xa0", " ")
+    if not re.search(_SUSPECT, text):
         return text
     suspects = "".join(set(text))
     if re.search(_INVISIBLE_RUN, suspects):

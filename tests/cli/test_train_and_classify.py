@@ -1,0 +1,102 @@
+import mailbox
+import subprocess
+import sys
+
+import pytest
+
+from mailsift.cli.bulk import BATCH_MESSAGES
+
+SPAM = "Claim your cash prize now, winner. Cheap pills and free casino bonus number {}"
+HAM = "The committee meets on Thursday to review the garden budget, agenda item {}"
+
+
+def letter(text, number):
+    return f"From: sender{number}@example.org\nSubject: {text[:20]}\n\n{text.format(number)}\n".encode()
+
+
+class Home:
+    def __init__(self, folder, settings=""):
+        self.folder = folder
+        config = folder / "mailsift.toml"
+        config.touch(mode=0o600)
+        config.write_text(
+            'state_dir = "state"\n[accounts.a]\nhost = "127.0.0.1"\nusername = "a"\npassword = "b"\n'
+            + settings
+        )
+
+    def mbox(self, name, letters):
+        box = mailbox.mbox(self.folder / name)
+        for raw in letters:
+            box.add(raw)
+        box.close()
+
+    def run(self, *arguments, stdin=b"", status=0):
+        command = [sys.executable, "-m", "mailsift", "--config", "mailsift.toml", *arguments]
+        done = subprocess.run(command, input=stdin, capture_output=True, cwd=self.folder)
+        assert done.returncode == status, done.stderr.decode()
+        self.errors = done.stderr.decode()
+        return done.stdout.decode().splitlines()
+
+
+@pytest.fixture(scope="module")
+def trained(tmp_path_factory):
+    home = Home(tmp_path_factory.mktemp("trained"))
+    home.mbox("junk", [letter(SPAM, number) for number in range(BATCH_MESSAGES + 72)])
+    home.mbox("kept", [letter(HAM, number) for number in range(BATCH_MESSAGES + 72)])
+    home.report = home.run("train", "--spam", "junk", "--ham", "kept")
+    return home
+
+
+def test_training_says_what_it_learned_and_a_repeat_changes_nothing(trained):
+    assert trained.report == ["spam: 200 learned", "ham: 200 learned", "It now knows 200 spam and 200 ham."]
+    before = trained.run("classify", "junk", "kept")
+    assert trained.run("train", "--spam", "junk")[0] == "spam: 0 learned, 200 known already"
+    assert trained.run("classify", "junk", "kept") == before
+
+
+def test_bulk_keeps_its_order_and_agrees_with_one_message_on_standard_input(trained):
+    letters = [letter(HAM if number % 2 else SPAM, 1000 + number) for number in range(3 * BATCH_MESSAGES)]
+    trained.mbox("new", letters)
+    rows = [line.split("\t") for line in trained.run("classify", "new")]
+    assert [source for _, _, source in rows] == [f"new:{number + 1}" for number in range(len(letters))]
+    assert {verdict for verdict, _, _ in rows[1::2]} == {"ham"}
+    assert "ham" not in {verdict for verdict, _, _ in rows[::2]}
+    assert trained.run("classify", "-", stdin=letters[-2]) == ["\t".join([*rows[-2][:2], "-"])]
+
+
+def test_a_bad_path_stops_no_other_and_a_files_name_forges_no_line(trained):
+    (trained.folder / "a\tb\nspam.eml").write_bytes(letter(HAM, 5000))
+    [line] = trained.run("classify", "missing", "a\tb\nspam.eml", status=1)
+    assert line.split("\t")[::2] == ["ham", "a b spam.eml"]
+    assert "cannot read missing" in trained.errors
+
+
+def test_the_other_label_replaces_the_first_whatever_the_format(tmp_path):
+    home = Home(tmp_path)
+    home.mbox("junk", [letter(SPAM, 1), letter(SPAM, 2)])
+    home.run("train", "--spam", "junk")
+    report = home.run("train", "--ham", "-", stdin=letter(SPAM, 1).replace(b"\n", b"\r\n"))
+    assert report[:2] == ["ham: 0 learned, 1 relabelled", "It now knows 1 spam and 1 ham."]
+    assert report[2].startswith("It junks nothing until")
+
+
+def test_a_path_with_no_mail_leaves_it_untrained_and_classify_says_so(tmp_path):
+    home = Home(tmp_path)
+    home.mbox("junk", [letter(SPAM, number) for number in range(50)])
+    (tmp_path / "empty").mkdir()
+    home.run("train", "--spam", "junk", "--ham", "empty", status=1)
+    assert home.errors.startswith("mailsift: empty holds no mail")
+    assert home.run("classify", "-", stdin=letter(SPAM, 1)) == ["ham\t0.500000\t-"]
+    assert "more spam" in home.errors
+    home.run("train", status=2)
+
+
+def test_folders_are_learned_and_named_in_a_fourth_column(tmp_path):
+    home = Home(tmp_path, 'folders.sort = ["Receipts"]')
+    receipt = "Receipt for your order, total paid by card {}"
+    home.mbox("receipts", [letter(receipt, number) for number in range(100)])
+    home.mbox("rest", [letter(HAM, number) for number in range(100, 200)])
+    report = home.run("train", "--folder", "Receipts", "receipts", "--folder", "INBOX", "rest")
+    assert report == ["folder Receipts: 100 learned", "folder INBOX: 100 learned"]
+    home.mbox("new", [letter(receipt, 7).replace(b"card 7", b"card 777"), letter(HAM, 300)])
+    assert [line.split("\t")[3] for line in home.run("classify", "new")] == ["Receipts", "-"]
