@@ -29,6 +29,10 @@ class StateError(MailsiftError):
     """The account's state cannot be read or written, so nothing may move."""
 
 
+class DamageError(StateError):
+    """The database is damaged. It is kept as it is, for whoever can mend it."""
+
+
 class ServerError(MailsiftError):
     """The session is over, and what was in flight may or may not have happened."""
 

@@ -92,7 +92,11 @@ def reconsider(tracked: Tracked, at: Circumstances) -> Outcome:
     message = before._replace(due=None, gone_at=None if live else before.gone_at or at.now)
     place = resting_place(tracked, at.is_gmail)
     if place is not None:
-        return _resting(message, place, live, at)
+        outcome = _resting(message, place, live, at)
+        # An original that is flagged as deleted shows a move that was made before the message was first seen.
+        if before.rest is None and len(live) < len(tracked.copies):
+            return outcome._replace(message=outcome.message._replace(is_new=False))
+        return outcome
     if resting_copies(live, at.is_gmail):
         return Outcome(message._replace(is_new=False, rest=before.rest or Role.IGNORED))
     return _away(message, live)

@@ -34,7 +34,7 @@ def standing_of(known: Acquaintance, authenticity: Authenticity) -> Standing:
     return Standing(authenticity, next(valid, None))
 
 
-def _closest(sender: str, entries: Iterable[str]) -> str:
+def closest_entry(sender: str, entries: Iterable[str]) -> str:
     domain = sender.rpartition("@")[2]
     fitting = (e for e in entries if e == sender or (e.startswith("@") and is_within(domain, e[1:])))
     return max(fitting, key=len, default="")
@@ -42,5 +42,5 @@ def _closest(sender: str, entries: Iterable[str]) -> str:
 
 def rule_for(sender: str, rules: Rules) -> tuple[str, str]:
     """The allow entry or else the block entry that applies. The narrower wins, and allow wins a tie."""
-    allow, block = _closest(sender, rules.allow), _closest(sender, rules.block)
+    allow, block = closest_entry(sender, rules.allow), closest_entry(sender, rules.block)
     return (allow, "") if len(allow) >= len(block) else ("", block)

@@ -1,6 +1,5 @@
 """One pass over an account: observe, learn, judge, move."""
 
-import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
@@ -10,6 +9,7 @@ from mailsift.policy.moves import Action, Move, is_backlog
 from mailsift.policy.roles import Layout
 from mailsift.policy.tracked import Task
 from mailsift.service.housekeeping import keep_house
+from mailsift.service.logs import account_log
 from mailsift.service.models import Models, Trainer
 from mailsift.service.steps import move, sort
 from mailsift.service.steps.identify import Identifier
@@ -39,11 +39,8 @@ class Report:
     moved: list[Event] = field(default_factory=list)  # In a dry run, what would have been.
     kept: int = 0
     problems: list[str] = field(default_factory=list)
+    is_blocked: bool = False  # A problem keeps new mail from being sorted.
     again_at: float | None = None  # When something that had to wait can be decided.
-
-
-def account_log(name: str) -> "logging.LoggerAdapter[logging.Logger]":
-    return logging.LoggerAdapter(logging.getLogger("mailsift"), {"account": name})
 
 
 @dataclass(slots=True)
@@ -58,7 +55,7 @@ class Cycle:
     pulse: Callable[[], None] = lambda: None
     trainer: Trainer | None = None
 
-    def run(self, orders: Orders = Orders()) -> Report:  # noqa: B008
+    def run(self, orders: Orders = Orders()) -> Report:
         models = Models(self.state, self.account, self.trainer)
         log = account_log(self.account.name)
         job = Job(self.account, self.state, self.mailbox, models, self.clock, log, self.progress, self.pulse)
@@ -69,11 +66,12 @@ class Cycle:
             layout = _catch_up(job, orders, report)
         if orders.sort:
             _sort(job, orders, layout, report)
+            report.is_blocked = bool(job.problems) and _is_blocked(job, orders)
         if orders.housekeeping:
             keep_house(self.state, models, self.clock.now())
         return report
 
-    def run_through(self, orders: Orders = Orders()) -> Report:  # noqa: B008
+    def run_through(self, orders: Orders = Orders()) -> Report:
         """Run, and once more if something had to wait."""
         report = self.run(orders)
         if report.again_at is not None:
@@ -108,6 +106,11 @@ def _catch_up(job: Job, orders: Orders, report: Report) -> Layout:
     settle(job, is_steady=is_steady)
     learn(job)
     return survey.layout
+
+
+def _is_blocked(job: Job, orders: Orders) -> bool:
+    watched = {folder.id for folder in job.state.folders.all() if folder.role is Role.WATCHED}
+    return watched <= job.unseen_folders or (not orders.dry_run and bool(job.state.messages.new()))
 
 
 def _hides_flags(job: Job, folder_id: int) -> bool:

@@ -38,7 +38,8 @@ class Correspondents:
 
     def is_empty(self) -> bool:
         return not self._db.value(
-            "SELECT EXISTS (SELECT 1 FROM addresses) OR EXISTS (SELECT 1 FROM examples WHERE sender IS NOT NULL)"
+            "SELECT EXISTS (SELECT 1 FROM addresses) OR EXISTS (SELECT 1 FROM "
+            "examples WHERE sender IS NOT NULL)"
         )
 
     def acquaintance(self, extract: Extract) -> Acquaintance:
@@ -49,7 +50,8 @@ class Correspondents:
             "SELECT (SELECT is_own FROM addresses WHERE address = ?1),"
             "  (SELECT written_to FROM addresses WHERE address = ?1),"
             f" {latest.format(Label.HAM)}, {latest.format(Label.SPAM)},"
-            "  (SELECT max(at) FROM sent WHERE ?2 IS NOT NULL AND message_id IN (SELECT value FROM json_each(?2)))",
+            "  (SELECT max(at) FROM sent WHERE ?2 IS NOT NULL AND message_id IN "
+            "(SELECT value FROM json_each(?2)))",
             extract.sender,
             among(extract.references.split()) if extract.references else None,
         )

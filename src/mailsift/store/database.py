@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from mailsift.errors import StateError
+from mailsift.errors import DamageError, StateError
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 # Another process writes in short transactions, but a large `train` on a slow disk is many of them.
@@ -40,7 +40,8 @@ class Database:
         version = self.value("PRAGMA user_version")
         if version > len(scripts):
             raise StateError(
-                f"{self.path} was written by a newer mailsift (format {version}; this one knows {len(scripts)}). "
+                f"{self.path} was written by a newer mailsift (format {version}; "
+                f"this one knows {len(scripts)}). "
                 "Upgrade mailsift, or restore a backup."
             )
         if version == 0:
@@ -114,8 +115,8 @@ class Database:
         with self._explained(), closing(sqlite3.connect(path)) as copy:
             self._connection.backup(copy)
 
-    def damaged(self) -> StateError:
-        return StateError(
+    def damaged(self) -> DamageError:
+        return DamageError(
             f"{self.path} is damaged, so no mail is moved. Put a backup in its place, "
             "or move it away and mailsift will learn again from your folders."
         )

@@ -78,7 +78,8 @@ class Examples:
         junked = [digest for digest in digests if self.label_of(Task.SPAM, digest)[0] is Cause.JUNKED]
         for digest in junked:
             added = self._db.value(
-                "DELETE FROM examples WHERE digest = ? AND +task = 'spam' AND +retired IS NULL RETURNING added",
+                "DELETE FROM examples WHERE digest = ? AND +task = 'spam' AND "
+                "+retired IS NULL RETURNING added",
                 digest,
             )
             self._db.run(
@@ -161,7 +162,8 @@ class Examples:
 
     def _lessons(self, clause: str, *parameters: object) -> list[Lesson]:
         rows = self._db.rows(
-            "SELECT packed, label, correction, cause FROM examples e CROSS JOIN extracts x ON x.digest = e.digest "
+            "SELECT packed, label, correction, cause FROM examples e CROSS JOIN "
+            "extracts x ON x.digest = e.digest "
             f"WHERE {clause}",
             *parameters,
         )

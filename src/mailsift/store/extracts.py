@@ -18,6 +18,9 @@ class Extracts:
             ((digest, now, data) for digest, data in packed),
         )
 
+    def digests(self) -> set[bytes]:
+        return set(self._db.column("SELECT digest FROM extracts"))
+
     def has(self, digest: bytes | None) -> bool:
         return bool(self._db.value("SELECT 1 FROM extracts WHERE digest = ?", digest))
 

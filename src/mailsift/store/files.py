@@ -1,7 +1,6 @@
 """Private files in the state folder. They keep the folder's owner when root writes them."""
 
 import os
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -49,11 +48,11 @@ def make_private_pipe(path: Path) -> None:
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """Write a file with mode 0600 that takes the place of `path` only once it is whole."""
-    descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=f"{path.name}.", suffix=".draft")
+    draft = path.with_name(f"{path.name}.{os.urandom(6).hex()}.draft")
     try:
-        with os.fdopen(descriptor, "w+b") as file:
-            give_to_owner(descriptor, path.parent)
+        with open(draft, "x+b", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            give_to_owner(file.fileno(), path.parent)
             yield file
-        Path(draft).replace(path)
+        draft.replace(path)
     finally:
-        Path(draft).unlink(missing_ok=True)
+        draft.unlink(missing_ok=True)

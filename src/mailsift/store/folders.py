@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from mailsift.mailbox import Changes, Role, Status
 from mailsift.policy.tracked import FOUND_AT_FIRST_RUN
-from mailsift.store.database import Database, among
+from mailsift.store.database import Database, Row, among
 
 _OF_UIDS = "folder = ? AND uid IN (SELECT value FROM json_each(?))"
 
@@ -41,24 +41,23 @@ class Folders:
         self._db = db
 
     def _select(self, clause: str = "", *parameters: object) -> list[KnownFolder]:
-        return [
-            KnownFolder(
-                id,
-                name,
-                path,
-                Role(role),
-                remembered and Role(remembered),
-                status and Status(*json.loads(status)),
-                looked_at,
-                copies,
-                bool(is_newcomer),
-                bool(was_emptied),
-                self._db,
-            )
-            for id, name, path, role, remembered, status, looked_at, copies, is_newcomer, was_emptied in self._db.rows(
-                f"SELECT * FROM folders {clause}", *parameters
-            )
-        ]
+        return [self._folder(row) for row in self._db.rows(f"SELECT * FROM folders {clause}", *parameters)]
+
+    def _folder(self, row: Row) -> KnownFolder:
+        id, name, path, role, remembered, status, looked_at, copies, is_newcomer, was_emptied = row
+        return KnownFolder(
+            id,
+            name,
+            path,
+            Role(role),
+            remembered and Role(remembered),
+            status and Status(*json.loads(status)),
+            looked_at,
+            copies,
+            bool(is_newcomer),
+            bool(was_emptied),
+            self._db,
+        )
 
     def all(self) -> list[KnownFolder]:
         return self._select()
@@ -150,7 +149,7 @@ class Folders:
                     size,
                     gmail_id and gmail_id - 2**63,
                     date >= fresh_from,
-                    now,
+                    listed_at,
                 )
                 for uid, flags, date, size, gmail_id in changes.arrived
             ),

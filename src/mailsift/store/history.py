@@ -68,6 +68,15 @@ class History:
         )
         return [(Action(action), corrected, count) for action, corrected, count in rows]
 
+    def count_judged(self, since: float) -> int:
+        return int(
+            self._db.value(
+                "SELECT count(DISTINCT message) FROM history INDEXED BY history_by_time "
+                "WHERE at >= ? AND action IN ('kept', 'junked', 'held', 'filed')",
+                since,
+            )
+        )
+
     def erase(self, digests: Collection[bytes]) -> None:
         wanted = among(digest.hex().upper() for digest in digests)
         self._db.run("DELETE FROM history WHERE hex(digest) IN (SELECT value FROM json_each(?))", wanted)

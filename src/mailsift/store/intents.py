@@ -7,13 +7,21 @@ from typing import NamedTuple
 from mailsift.mail import Verdict
 from mailsift.mailbox import Status
 from mailsift.policy.moves import Action, Move
-from mailsift.store.database import Database, among
+from mailsift.store.database import Database, Row, among
 
 
 class Intent(NamedTuple):
     move: Move
     target_status: Status | None
     sent_at: float | None  # None once the server has answered, however unclearly.
+
+
+def _intent(row: Row) -> Intent:
+    message, source, uid, target, action, verdict, probability, reason, status, sent_at = row
+    move = Move(
+        message, source, uid, target, Action(action), verdict and Verdict(verdict), probability, reason
+    )
+    return Intent(move, status and Status(*json.loads(status)), sent_at)
 
 
 class Intents:
@@ -28,18 +36,7 @@ class Intents:
         )
 
     def all(self) -> list[Intent]:
-        return [
-            Intent(
-                Move(
-                    message, source, uid, target, Action(action), verdict and Verdict(verdict), chance, reason
-                ),
-                status and Status(*json.loads(status)),
-                sent_at,
-            )
-            for message, source, uid, target, action, verdict, chance, reason, status, sent_at in self._db.rows(
-                "SELECT * FROM intents"
-            )
-        ]
+        return [_intent(row) for row in self._db.rows("SELECT * FROM intents")]
 
     def messages(self) -> set[int]:
         return set(self._db.column("SELECT message FROM intents"))

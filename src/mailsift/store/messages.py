@@ -7,7 +7,10 @@ from mailsift.policy.tracked import DELETED, MARKS, SEEN, Copy, Message, Mover, 
 from mailsift.store.database import Database, Row, among
 
 _MESSAGE = ", ".join(Message._fields)
-_COPY = "c.folder, c.uid, f.role, f.path, c.flags, c.received, c.size, c.gmail_id, c.fresh, c.listed_at, c.left_behind"
+_COPY = (
+    "c.folder, c.uid, f.role, f.path, c.flags, c.received, c.size, "
+    "c.gmail_id, c.fresh, c.listed_at, c.left_behind"
+)
 _COPIES = "copies c JOIN folders f ON f.id = c.folder"
 _ROLES: dict[str | None, Role] = {role.value: role for role in Role}
 _MOVERS = {mover.value: mover for mover in Mover}
@@ -30,7 +33,8 @@ class Messages:
         found = {row[0]: Tracked(_message(row), []) for row in rows}
         if found:
             for row in self._db.rows(
-                f"SELECT {_COPY}, c.message FROM {_COPIES} WHERE c.message IN (SELECT value FROM json_each(?))",
+                f"SELECT {_COPY}, c.message FROM {_COPIES} WHERE c.message IN "
+                "(SELECT value FROM json_each(?))",
                 among(found),
             ):
                 found[row[-1]].copies.append(_copy(row))

@@ -19,6 +19,7 @@ class Post:
     """The kernel frees the lock when its process ends, however it ends."""
 
     def __init__(self, folder: Path) -> None:
+        self.folder = folder
         self._descriptors: list[int] = []
         try:
             make_private_folder(folder)

@@ -27,17 +27,20 @@ def prune(db: Database, now: float) -> None:
             now - REMEMBERED,
         )
         db.run(
-            "DELETE FROM revisions WHERE (task, revision) NOT IN (SELECT task, max(revision) FROM revisions GROUP BY 1)"
+            "DELETE FROM revisions WHERE (task, revision) NOT IN (SELECT task, "
+            "max(revision) FROM revisions GROUP BY 1)"
         )
         # The brake may yet have to restore what a slip replaced.
         db.run(
             "DELETE FROM examples WHERE retired IS NOT NULL "
-            "AND digest NOT IN (SELECT digest FROM slips JOIN messages ON id = message WHERE digest IS NOT NULL)"
+            "AND digest NOT IN (SELECT digest FROM slips JOIN messages ON id = "
+            "message WHERE digest IS NOT NULL)"
         )
         db.run(
             "DELETE FROM extracts WHERE stored_at < ? "
             "AND NOT EXISTS (SELECT 1 FROM examples WHERE digest = extracts.digest) "
-            "AND digest NOT IN (SELECT digest FROM queue JOIN messages ON id = message WHERE digest IS NOT NULL)",
+            "AND digest NOT IN (SELECT digest FROM queue JOIN messages ON id = "
+            "message WHERE digest IS NOT NULL)",
             now - UNLABELLED_TEXT,
         )
     db.shrink()

@@ -3,13 +3,13 @@
 from pathlib import Path
 from typing import Self
 
-from mailsift.errors import StateError
+from mailsift.errors import DamageError
 from mailsift.store.correspondents import Correspondents
 from mailsift.store.database import Database
 from mailsift.store.examples import Examples
 from mailsift.store.extracts import Extracts
 from mailsift.store.facts import Facts
-from mailsift.store.files import make_private_file, make_private_folder
+from mailsift.store.files import make_private_file, make_private_folder, replacing
 from mailsift.store.folders import Folders
 from mailsift.store.history import History
 from mailsift.store.intents import Intents
@@ -39,6 +39,16 @@ class State:
     def cache_path(self, task: str) -> Path:
         return self.folder / f"{task}{CACHE_SUFFIX}"
 
+    def drop_caches(self) -> None:
+        for path in self.folder.glob(f"*{CACHE_SUFFIX}"):
+            path.unlink(missing_ok=True)
+
+    def copy_to(self, folder: Path) -> None:
+        """Make `folder` an account's state folder as this one is now, even while it is in use."""
+        make_private_folder(folder)
+        with replacing(folder / DATABASE) as file:
+            self.db.copy_to(Path(file.name))
+
     def close(self) -> None:
         self.db.close()
 
@@ -56,7 +66,7 @@ def open_state(folder: Path) -> State:
         make_private_folder(folder)
         # SQLite would take a file that was cut to nothing for a new one.
         if path.exists() and not path.stat().st_size and any(folder.glob(f"*{CACHE_SUFFIX}")):
-            raise StateError(f"{path} is damaged: it is empty. Put a backup in its place, or delete it.")
+            raise DamageError(f"{path} is damaged: it is empty. Put a backup in its place, or delete it.")
         make_private_file(path)
     except OSError as error:
         raise unusable(folder, error) from error

@@ -1,6 +1,5 @@
 """What the steps of one cycle share."""
 
-import logging
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
@@ -12,6 +11,7 @@ from mailsift.errors import FolderError
 from mailsift.mail import Extract
 from mailsift.mailbox import Mailbox
 from mailsift.service.judge import Judge
+from mailsift.service.logs import Log
 from mailsift.service.models import Models
 from mailsift.store.state import State
 
@@ -44,7 +44,7 @@ class Job:
     mailbox: Mailbox
     models: Models
     clock: Clock
-    log: "logging.LoggerAdapter[logging.Logger]"
+    log: Log
     progress: Progress
     pulse: Callable[[], None]  # Shows that the cycle is alive, and may raise to stop it.
     problems: list[str] = field(default_factory=list)

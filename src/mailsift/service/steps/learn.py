@@ -155,8 +155,15 @@ def _event(job: Job, lesson: Queued, digest: bytes, extract: Extract) -> Event:
         reason=cause.value,
         message=lesson.message,
         digest=digest,
-        corrected=last.action if last and last.action in _OVERTURNED[cause] else None,
+        corrected=_overturned(last.action, cause) if last else None,
     )
+
+
+def _overturned(action: Action, cause: Cause) -> Action | None:
+    if action not in _OVERTURNED[cause]:
+        return None
+    # Spam that was filed is missed spam, and no mistake of the filer's.
+    return Action.KEPT if cause is Cause.JUNKED else action
 
 
 def _log(job: Job, taken: Sequence[tuple[Offer, Event]]) -> None:

@@ -157,7 +157,9 @@ def recover(job: Job) -> None:
             continue
         status = target and target.status
         grew = not (status and status_before and status.uidnext and status[:2] == status_before[:2])
-        recovery = recovery_of(move, messages[move.message], target and target.id, grew, traits.has_move)
+        recovery = recovery_of(
+            move, messages[move.message], target.id if target else None, grew, traits.has_move
+        )
         cases.setdefault((recovery, move.source, move.target), []).append(move)
     for (recovery, source, target_name), moves in cases.items():
         with job.despite_folder_errors():

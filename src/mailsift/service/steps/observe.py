@@ -28,8 +28,7 @@ def observe(job: Job, *, may_create: bool, all_flags: bool = False, recheck: Col
     state, now = job.state, job.clock.now()
     folders, layout = _list_folders(job, may_create)
     survey = Survey(layout)
-    if state.facts.get("first_look") is None:
-        state.facts.set("first_look", now)
+    _note_mailbox(job, now)
     known = _register(job, folders, layout)
     job.unseen_folders.clear()
     for folder in known:
@@ -51,6 +50,17 @@ def observe(job: Job, *, may_create: bool, all_flags: bool = False, recheck: Col
     if state.facts.get("first_run") is None:
         state.facts.set("first_run", now)
     return survey
+
+
+def _note_mailbox(job: Job, now: float) -> None:
+    state, mailbox = job.state, [job.account.host, job.account.username]
+    if state.facts.get("mailbox") != mailbox:
+        with state.transaction():
+            # Another server's UIDs mean other mail, even if its UIDVALIDITY is the same.
+            for folder in state.folders.all():
+                state.folders.empty(folder.id)
+            state.facts.set("mailbox", mailbox)
+            state.facts.set("first_look", state.facts.get("first_look", now))
 
 
 def _is_mirrored(role: Role, is_gmail: bool) -> bool:

@@ -1,0 +1,83 @@
+"""`mailsift forget`: erases examples."""
+
+import sys
+import time
+from collections.abc import Iterator
+
+import click
+
+from mailsift.cli.context import account_option, one_account
+from mailsift.errors import MailsiftError, UsageError
+from mailsift.mail import Label
+from mailsift.policy.tracked import Task
+from mailsift.policy.trust import closest_entry
+from mailsift.service.models import Models
+from mailsift.sources.files import read_mail
+from mailsift.store.post import ring
+from mailsift.store.state import State, open_state
+from mailsift.text.identity import identify
+
+
+def _named(state: State, target: str) -> Iterator[bytes]:
+    if not target.isdecimal():
+        yield from (identify(mail.raw) for mail in read_mail(target))
+    elif (event := state.history.get(int(target))) and event.digest:
+        yield event.digest
+    else:
+        raise MailsiftError(f"history has no entry {target}; see `mailsift history` for the IDs")
+
+
+@click.command()
+@account_option
+@click.argument("targets", metavar="[ID | PATH]...", nargs=-1)
+@click.option("--sender", metavar="ADDRESS", help="The mail from this address, or from this @domain.")
+@click.option(
+    "--label", type=click.Choice([label.value for label in Label]), help="The examples with this label."
+)
+@click.option("--all", "everything", is_flag=True, help="Every example.")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask before erasing many.")
+def command(
+    account_name: str | None,
+    targets: tuple[str, ...],
+    sender: str | None,
+    label: str | None,
+    everything: bool,
+    yes: bool,
+) -> None:
+    """Erase examples, with their text and history. No mail on the server is touched.
+
+    They are not learned again from where they rest, but moving or training one teaches it anew.
+    Several conditions must all hold.
+
+    \b
+    Example:
+      mailsift forget --sender @shop.example
+    """
+    if not (targets or sender or label or everything):
+        raise UsageError(
+            "say what to forget: an ID from `mailsift history`, a PATH, --sender, --label or --all"
+        )
+    account = one_account(account_name)
+    with open_state(account.state_dir) as state:
+        examples = {digest for task in Task for digest in state.examples.digests_labelled(task)}
+        digests = {
+            digest for target in targets for digest in _named(state, target)
+        } or state.extracts.digests()
+        if label:
+            digests &= set(state.examples.digests_labelled(Task.SPAM, label))
+        if sender:
+            entry = sender.lower() if "@" in sender else f"@{sender.lower()}"
+            digests = {
+                d for d in digests if (text := state.extracts.get(d)) and closest_entry(text.sender, [entry])
+            }
+        count = len(digests & examples)
+        if count > 1 and not yes and sys.stdin.isatty():
+            click.confirm(f"Erase {count:,} examples for good?", abort=True, err=True)
+        with state.transaction():
+            state.examples.erase(digests, time.time())
+            state.history.erase(digests)
+        state.drop_caches()
+        state.db.shrink()
+        Models(state, account).refresh()
+        ring(state.folder)
+    click.echo(f"Forgot {count:,} example{'' if count == 1 else 's'}.")

@@ -1,0 +1,75 @@
+"""`mailsift history`: what moved, when and why."""
+
+import json
+from itertools import islice
+
+import click
+
+from mailsift.cli.context import account_option, one_account
+from mailsift.cli.events import as_json, print_events
+from mailsift.cli.moments import Moment
+from mailsift.mail import Verdict
+from mailsift.policy.moves import Action
+from mailsift.store.history import Event
+from mailsift.store.state import open_state
+
+
+@click.command()
+@account_option
+@click.argument("text", default="")
+@click.option("--sender", "--from", default="", metavar="TEXT", help="Only mail whose sender contains this.")
+@click.option("--subject", default="", metavar="TEXT", help="Only mail whose subject contains this.")
+@click.option(
+    "--verdict", type=click.Choice([verdict.value for verdict in Verdict]), help="Only this verdict."
+)
+@click.option("--since", type=Moment(), help="Such as 2h, 7d, yesterday or 2027-01-31.")
+@click.option("--until", type=Moment(end_of_day=True), help="The same forms as --since.")
+@click.option("--all", "with_kept", is_flag=True, help="Include mail that stayed. A search always does.")
+@click.option(
+    "--limit", type=click.IntRange(min=0), default=100, show_default=True, help="Use 0 for no limit."
+)
+@click.option("--json", "in_json", is_flag=True, help="Print a JSON list.")
+def command(
+    account_name: str | None,
+    text: str,
+    sender: str,
+    subject: str,
+    verdict: str | None,
+    since: float | None,
+    until: float | None,
+    with_kept: bool,
+    limit: int,
+    in_json: bool,
+) -> None:
+    """List moves and lessons of the last 90 days, the newest last.
+
+    TEXT is looked for in senders and subjects. `explain` and `undo` take the ID of an entry.
+
+    \b
+    Example:
+      mailsift history --verdict spam --since 7d
+    """
+
+    def fits(event: Event) -> bool:
+        return (
+            sender.casefold() in event.sender.casefold()
+            and subject.casefold() in event.subject.casefold()
+            and text.casefold() in f"{event.sender}\n{event.subject}".casefold()
+            and verdict in (None, event.verdict)
+            and (until is None or event.at < until)
+        )
+
+    is_search = bool(text or sender or subject or verdict)
+    actions = set(Action) if with_kept or is_search else set(Action) - {Action.KEPT}
+    with open_state(one_account(account_name).state_dir) as state:
+        found = filter(fits, state.history.newest_first(actions, since or 0))
+        events = list(islice(found, limit or None))[::-1]
+        has_more = next(found, None) is not None
+    if in_json:
+        click.echo(json.dumps([as_json(event) for event in events], indent=2))
+    elif events:
+        print_events(events)
+    else:
+        click.echo("Nothing matches." if is_search or since or until else "Nothing has moved yet.", err=True)
+    if has_more:
+        click.echo(f"These are the newest {limit}; use --limit for more.", err=True)

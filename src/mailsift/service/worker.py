@@ -1,0 +1,219 @@
+"""One account's thread: connect, run a cycle, wait for the next cause, and try again after a failure."""
+
+import random
+import selectors
+import tempfile
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from contextlib import ExitStack, closing, suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from mailsift.config.settings import Account
+from mailsift.errors import DamageError, MailsiftError, StateError
+from mailsift.imap.session import connect
+from mailsift.mailbox import Mailbox, Role
+from mailsift.service.backoff import delay_after
+from mailsift.service.cycle import Cycle, Orders, Report
+from mailsift.service.health import examples_needed, record_cycle, training_advice
+from mailsift.service.logs import account_log, logged_progress
+from mailsift.service.steps.job import Progress
+from mailsift.service.trainer import train_apart
+from mailsift.store.post import Post, PostTakenError
+from mailsift.store.state import State, open_state
+
+# A session that lasts this long shows that the trouble is over, and the next wait starts short again.
+HEALTHY_SESSION_SECONDS = 10
+# Settings that a session depends on. The others change without a new login.
+_SESSION_SETTINGS = ("host", "port", "security", "ca_file", "timeout_seconds", "username")
+
+
+class _Stopping(BaseException):
+    """Unwinds a cycle between two of its steps."""
+
+
+def explanation(error: Exception) -> str:
+    if isinstance(error, MailsiftError):
+        return str(error).replace("\n", " ")
+    # Its text could quote a message, so only its type and place are told.
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    return f"unexpected {type(error).__name__} at {place.filename}:{place.lineno}; please report this bug"
+
+
+class Worker(threading.Thread):
+    """Holds the account's post from its creation until `close`."""
+
+    def __init__(
+        self,
+        account: Account,
+        orders: Orders,
+        *,
+        once: bool,
+        on_cycle: Callable[["Worker", State | None], None],
+        progress: Progress | None = None,
+    ) -> None:
+        super().__init__(name=account.name, daemon=True)
+        self.account = account
+        self.report: Report | None = None
+        self.error: Exception | None = None
+        self.has_worked = False
+        self._belongings = ExitStack()
+        self._post = self._take_post(orders.dry_run)
+        self._orders = replace(orders, all_flags=True, housekeeping=True)
+        self._once = once
+        self._on_cycle = on_cycle
+        self._log = account_log(account.name)
+        self._progress = progress or partial(logged_progress, self._log)
+        self._mailbox: Mailbox | None = None
+        self._last_pulse: float | None = None  # None while it waits.
+        self._is_stopping = False
+        self._is_backing_off = False
+        self._wants_round = False
+        self._failures = 0
+        self._told: set[str] = set()
+
+    def _take_post(self, dry_run: bool) -> Post:
+        try:
+            return self._belongings.enter_context(closing(Post(self.account.state_dir)))
+        except PostTakenError:
+            if not dry_run:
+                raise
+        # Beside a running daemon, a dry run works on a copy of its state.
+        folder = Path(self._belongings.enter_context(tempfile.TemporaryDirectory(prefix="mailsift-")))
+        with open_state(self.account.state_dir) as state:
+            state.copy_to(folder)
+        return self._belongings.enter_context(closing(Post(folder)))
+
+    def poll(self) -> None:
+        if not self._is_backing_off:
+            self._post.ring()
+
+    def do_rounds(self) -> None:
+        """Make the next cycle a thorough one, with housekeeping."""
+        self._wants_round = True
+        self.poll()
+
+    def reconfigure(self, account: Account) -> None:
+        self.account = account
+        self._post.ring()
+
+    def stop(self) -> None:
+        self._is_stopping = True
+        self._post.ring()
+
+    def abort(self) -> None:
+        if mailbox := self._mailbox:
+            mailbox.abort()
+
+    def close(self) -> None:
+        self._belongings.close()
+
+    def silent_for(self) -> float:
+        """Seconds since a busy worker last showed life, beyond what waiting for its server can explain."""
+        pulse = self._last_pulse
+        return 0.0 if pulse is None else time.monotonic() - pulse - 2 * self.account.timeout_seconds
+
+    def run(self) -> None:
+        with suppress(_Stopping):
+            while True:
+                started = time.monotonic()
+                try:
+                    self._serve()
+                except Exception as error:
+                    self._pulse()  # A stop that cut the connection is no failure.
+                    if time.monotonic() - started > HEALTHY_SESSION_SECONDS and self.error is None:
+                        self._failures = 0
+                    self._fail(error)
+                if self._once:
+                    return
+
+    def _pulse(self) -> None:
+        if self._is_stopping:
+            raise _Stopping
+        self._last_pulse = time.monotonic()
+
+    def _serve(self) -> None:
+        """One session. Returns when a new one is needed."""
+        self._pulse()
+        first = self.account
+        with open_state(self._post.folder) as state:
+            if not (self._once or self.has_worked):
+                state.db.verify()
+            with closing(connect(first)) as mailbox:
+                self._mailbox = mailbox
+                while all(getattr(self.account, key) == getattr(first, key) for key in _SESSION_SETTINGS):
+                    self._cycle(state, mailbox)
+                    if self._once:
+                        return
+                    self._last_pulse = None
+                    mailbox.wait(_inbox(state), self._post.bell)
+                    self._pulse()
+
+    def _cycle(self, state: State, mailbox: Mailbox) -> None:
+        self._post.hush()  # First, so that a ring during the cycle brings another.
+        self._pulse()
+        orders = self._orders
+        if self._wants_round:
+            self._wants_round = False
+            orders = replace(orders, all_flags=True, housekeeping=True)
+        # A single run has no other work to protect, and exits anyway.
+        trainer = None if self._once else partial(train_apart, pulse=self._pulse)
+        cycle = Cycle(
+            self.account, state, mailbox, progress=self._progress, pulse=self._pulse, trainer=trainer
+        )
+        report = cycle.run_through(orders) if self._once else cycle.run(orders)
+        self._orders = replace(orders, backlog=False, all_flags=False, housekeeping=False)
+        blocker = report.problems[-1] if report.is_blocked else None
+        record_cycle(state, time.time(), blocker, report.problems, connected=not self._once)
+        self._tell(state, report)
+        self.report, self.error, self.has_worked = report, None, True
+        self._on_cycle(self, state)
+
+    def _tell(self, state: State, report: Report) -> None:
+        """Log what has changed, and not the same trouble at every poll."""
+        if not self._once and (self.error or not self.has_worked):
+            self._log.info(
+                "connected to %s, watching %s", self.account.host, ", ".join(self.account.folders.watch)
+            )
+        if not self.has_worked and any((needed := examples_needed(state)).values()):
+            self._log.warning(training_advice(needed))
+        for problem in report.problems:
+            if problem not in self._told:
+                self._log.warning(problem)
+        self._told = set(report.problems)
+
+    def _fail(self, error: Exception) -> None:
+        self.error, self._mailbox = error, None
+        self._failures += 1
+        delay = delay_after(error, self._failures, random.random())
+        if not self._once:
+            self._log.error("%s (trying again in %.0f s)", explanation(error), max(delay, 1))
+        self._is_backing_off = True
+        self._post.hush()
+        self._record_failure(error)
+        if not self._once:
+            self._pulse()
+            self._last_pulse = None
+            with selectors.PollSelector() as selector:
+                selector.register(self._post.bell, selectors.EVENT_READ)
+                selector.select(delay)
+            self._post.hush()
+        self._is_backing_off = False
+
+    def _record_failure(self, error: Exception) -> None:
+        try:
+            with open_state(self._post.folder) as state:
+                if not isinstance(error, DamageError):
+                    record_cycle(state, time.time(), explanation(error), (), connected=False)
+                self._on_cycle(self, state)
+        except StateError:
+            self._on_cycle(self, None)
+
+
+def _inbox(state: State) -> str:
+    """IDLE can watch one folder. The others wait for the poll."""
+    watched = [folder.name for folder in state.folders.all() if folder.role is Role.WATCHED and folder.status]
+    return min(watched, key=lambda name: name != "INBOX", default="INBOX")
