@@ -13,6 +13,7 @@ from tests.servers.base import MissingServerError
 from tests.servers.cyrus import Cyrus
 from tests.servers.dovecot import Dovecot
 from tests.servers.embedded import Pymap
+from tests.servers.proxy import Proxy
 
 SERVERS = {"dovecot": Dovecot, "cyrus": Cyrus, "pymap": Pymap}
 
@@ -65,3 +66,10 @@ def cyrus_user(new_user):
 @pytest.fixture
 def pymap_user(new_user):
     return new_user(Pymap)
+
+
+@pytest.fixture
+def proxy_to():
+    """Start a proxy, or a provider's profile of it, in front of a user's server."""
+    with ExitStack() as stack:
+        yield lambda user, kind=Proxy, **options: stack.enter_context(kind(user.server, **options))

@@ -1,0 +1,157 @@
+"""Finds how a folder differs from what was known of it, at a cost that follows what changed.
+
+A folder's messages are numbered 1 to N in UID order. So a range of numbers must answer with exactly so many
+UIDs, which shows up any partial answer, and a sample of numbers tells in which stretches mail has gone.
+"""
+
+import math
+from bisect import bisect_right
+from collections.abc import Sequence
+
+from mailsift.imap.fetching import Fetcher
+from mailsift.imap.folders import open_folder, statuses_in
+from mailsift.imap.link import Answer, Link
+from mailsift.imap.refusals import folder_error
+from mailsift.imap.syntax import chunks, number_set, read_flags, read_listing, read_position
+from mailsift.mailbox import Changes, Known, Listing, Status
+
+# Without CONDSTORE every look reads this many messages' flags. People act on recent mail.
+RECENT_MESSAGES = 500
+
+# A little past the arrivals that the count implies, as some mail may have gone meanwhile.
+FIRST_STEP = 8
+
+LISTINGS_PER_FLIGHT = 10_000
+
+# Mail expunged during a look shifts the numbers, and the look starts again.
+MAX_LOOKS = 3
+
+
+class UnsettledError(Exception):
+    """An answer was refused or short, or the numbers shifted under it."""
+
+
+def find_changes(link: Link, name: str, known: Known, *, all_flags: bool) -> Changes:
+    for _ in range(MAX_LOOKS):
+        try:
+            return _Look(link, name, known).changes(all_flags)
+        except UnsettledError as error:
+            reason = str(error)
+    raise folder_error(f"list the mail in {name!r}", reason)
+
+
+class _Look:
+    def __init__(self, link: Link, name: str, known: Known) -> None:
+        self._link = link
+        self._selection, answer = open_folder(link, name, with_status=True)
+        self._selection.is_reported = True
+        self._messages = self._selection.messages
+        self._uidnext = answer.number("UIDNEXT")
+        self._modseq = answer.number("HIGHESTMODSEQ")
+        uidvalidity = self._selection.uidvalidity
+        status = statuses_in(link, answer).get(name)
+        is_same_folder = status and status.uidvalidity == uidvalidity
+        self._status = (
+            status if status and is_same_folder else Status(uidvalidity, self._uidnext, self._messages)
+        )
+        self._known = known
+        self._before = known.status if known.status and known.status.uidvalidity == uidvalidity else None
+        self._count = known.count() if self._before else 0
+        self._highest = known.highest_uid() if self._count else 0
+
+    def changes(self, all_flags: bool) -> Changes:
+        try:
+            new = self._new_uids()
+            old_messages = self._messages - len(new)
+            surfaced, gone = self._compare(old_messages, thoroughly=all_flags)
+            flags = self._flags(old_messages, all_flags)
+            arrived = self._listings([*surfaced, *new])
+        except BaseException:
+            self._selection.is_reported = False
+            raise
+        for uid in (*surfaced, *gone):
+            flags.pop(uid, None)
+        # Mail that could not be listed makes the status differ, so that the next cycle looks again.
+        unlisted = len(surfaced) + len(new) - len(arrived)
+        status = self._status._replace(messages=self._status.messages - unlisted)
+        return Changes(status, arrived, flags, gone)
+
+    def _new_uids(self) -> list[int]:
+        """Those above the highest known, read from the end in growing steps."""
+        has_same_uidnext = self._before and self._before.uidnext == self._highest + 1 == self._uidnext
+        if has_same_uidnext:
+            return []
+        uids: list[int] = []
+        step = max(self._messages - self._count, 0) + FIRST_STEP
+        while (end := self._messages - len(uids)) and (not uids or uids[0] > self._highest):
+            uids[:0] = self._uids_at(range(max(1, end - step + 1), end + 1))
+            step *= 8
+        return uids[bisect_right(uids, self._highest) :]
+
+    def _compare(self, old_messages: int, thoroughly: bool) -> tuple[list[int], list[int]]:
+        """Of the UIDs up to the highest known: those that have slid into view, and those that have gone."""
+        # Yahoo shows only the newest 10,000, so there one can go and another appear with the count unchanged.
+        thoroughly |= self._link.message_limit is not None
+        if old_messages == self._count and not (thoroughly and old_messages):
+            return [], []
+        known = self._known.uids() if self._count else []
+        numbers: Sequence[int] = range(1, old_messages + 1)
+        if not thoroughly and old_messages > self._link.batch_size:
+            numbers, known = self._differing_stretches(old_messages, known)
+        present, was_present = set(self._uids_at(numbers)), set(known)
+        return sorted(present - was_present), sorted(was_present - present)
+
+    def _differing_stretches(self, old_messages: int, known: Sequence[int]) -> tuple[list[int], list[int]]:
+        """The numbers of the stretches that do not hold what was known, and the UIDs known there."""
+        step = math.isqrt(old_messages)  # As many samples as a stretch is long: the fewest lines in all.
+        ends = sorted({1, *range(step, old_messages, step), old_messages})
+        numbers: list[int] = []
+        expected: list[int] = []
+        start = low = 0
+        for end, uid in zip(ends, self._uids_at(ends), strict=True):
+            high = bisect_right(known, uid, low)
+            if high - low != end - start or known[high - 1] != uid:
+                numbers += range(start + 1, end + 1)
+                expected += known[low:high]
+            start, low = end, high
+        return numbers, [*expected, *known[low:]]
+
+    def _flags(self, old_messages: int, all_flags: bool) -> dict[int, int]:
+        since = self._before.modseq if self._before else None
+        if not old_messages or not self._count or (since and since == self._modseq):
+            return {}
+        if since and self._modseq and since < self._modseq:
+            answer = self._run(b"UID FETCH 1:%d (UID FLAGS) (CHANGEDSINCE %d)" % (self._highest, since))
+        else:
+            # A modseq that is new or has gone backwards is trusted from now on: miss nothing before it.
+            reach = old_messages if all_flags or self._status.modseq else RECENT_MESSAGES
+            numbers = range(max(1, old_messages - reach + 1), old_messages + 1)
+            answer = self._fetch(numbers, b"(UID FLAGS)")
+        found = filter(None, map(read_flags, answer.responses("FETCH")))
+        return {uid: flags for uid, flags in found if uid <= self._highest}
+
+    def _listings(self, uids: Sequence[int]) -> list[Listing]:
+        items = "FLAGS INTERNALDATE RFC822.SIZE" + (" X-GM-MSGID" if self._link.has("X-GM-EXT-1") else "")
+        fetcher = Fetcher(self._link, self._selection.name, self._selection.uidvalidity)
+        listings: list[Listing] = []
+        for flight in chunks(uids, LISTINGS_PER_FLIGHT):
+            listings += sorted(fetcher.fetch(dict.fromkeys(flight, items), read_listing).values())
+        return listings
+
+    def _uids_at(self, numbers: Sequence[int]) -> list[int]:
+        # Not UID SEARCH, whose numbers some servers (pymap) take for UIDs, and after which they may shift.
+        uid_at = dict(filter(None, map(read_position, self._fetch(numbers, b"(UID)").responses("FETCH"))))
+        uids = [uid_at[number] for number in numbers if number in uid_at]
+        if len(uids) != len(numbers) or self._selection.has_shrunk:
+            raise UnsettledError(f"{len(uids)} messages where it had counted {len(numbers)}")
+        return uids
+
+    def _fetch(self, numbers: Sequence[int], items: bytes) -> Answer:
+        batches = chunks(numbers, self._link.batch_size)
+        return self._run(*(b"FETCH %b %b" % (number_set(batch), items) for batch in batches))
+
+    def _run(self, *commands: bytes) -> Answer:
+        answer = self._link.run(*commands)
+        if answer.refusal is not None:
+            raise UnsettledError(answer.refusal)
+        return answer

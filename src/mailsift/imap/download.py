@@ -1,0 +1,69 @@
+"""Downloads mail, a bounded number of bytes for each message."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from mailsift.imap.fetching import Fetcher
+from mailsift.imap.link import Link
+from mailsift.imap.outline import Outline
+from mailsift.imap.syntax import read_body, read_sections, read_structure
+from mailsift.mailbox import Download, Listing
+
+# Nearly all mail without attachments is smaller, and comes whole.
+WHOLE_BYTES = 256 << 10
+
+# Of larger mail: what its identity is made from.
+START_BYTES = 128 << 10
+
+# Bounds memory, and lets sorting begin before the last of a burst is in.
+BATCH_BYTES = 4 << 20
+
+
+def download(
+    link: Link, name: str, uidvalidity: int, listings: Sequence[Listing]
+) -> Iterator[list[Download]]:
+    fetcher = Fetcher(link, name, uidvalidity)
+    for batch in _batches(listings, link.batch_size):
+        # RFC 9051 §6.4.5: without PEEK the server marks mail as read. Always a range, as sizes can be wrong.
+        starts = fetcher.fetch(
+            {each.uid: f"BODY.PEEK[]<0.{_first_bytes(each)}>" for each in batch}, read_body
+        )
+        # Dovecot sends an empty string for mail that another session has just expunged.
+        fetched = [each for each in batch if each.uid in starts and (starts[each.uid] or not each.size)]
+        cut = {each.uid: starts[each.uid] for each in fetched if len(starts[each.uid]) == _first_bytes(each)}
+        contents = starts | _without_attachments(fetcher, cut)
+        if fetched:
+            yield [Download(each.uid, starts[each.uid], contents[each.uid]) for each in fetched]
+
+
+def _first_bytes(listing: Listing) -> int:
+    return WHOLE_BYTES if listing.size < WHOLE_BYTES else START_BYTES
+
+
+def _batches(listings: Sequence[Listing], most: int) -> Iterator[list[Listing]]:
+    batch: list[Listing] = []
+    size = 0
+    for listing in listings:
+        batch.append(listing)
+        size += min(listing.size, WHOLE_BYTES)
+        if len(batch) == most or size >= BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _without_attachments(fetcher: Fetcher, starts: Mapping[int, bytes]) -> dict[int, bytes]:
+    """Left out: mail whose structure or parts the server cannot give, which is judged by its start."""
+    structures = fetcher.fetch(dict.fromkeys(starts, "BODYSTRUCTURE"), read_structure)
+    outlines = {uid: outline for uid, found in structures.items() if (outline := Outline.of(found))}
+    requests = {
+        uid: " ".join(f"BODY.PEEK[{section}]<0.{size}>" for section, size in shares.items())
+        for uid, outline in outlines.items()
+        if (shares := outline.shares(WHOLE_BYTES))
+    }
+    texts = fetcher.fetch(requests, read_sections)
+    return {
+        uid: outline.assemble(starts[uid], texts.get(uid, {}))
+        for uid, outline in outlines.items()
+        if uid in texts or uid not in requests
+    }

@@ -1,0 +1,209 @@
+"""One logged-in connection: pipelined commands, the server's capabilities, and its folder names."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from imapclient import imap_utf7
+
+from mailsift import __version__
+from mailsift.config.settings import Account
+from mailsift.errors import FolderError, ServerError
+from mailsift.imap.refusals import folder_error, pause_demanded, session_error
+from mailsift.imap.signin import sign_in
+from mailsift.imap.syntax import Response, as_line, has_controls, quote, responses
+from mailsift.imap.wire import Notices, Outcome
+
+# RFC 7162 §4 asks for commands under 8,192 bytes: this many scattered ten-digit UIDs fit.
+MAX_UIDS_PER_COMMAND = 700
+
+# Fits in the socket buffers, so we never block writing while the server blocks answering.
+MAX_FLIGHT_BYTES = 32 << 10
+
+# A longer pause, or more of them for one flight, is the scheduler's to wait out.
+MAX_PAUSE_SECONDS = 5
+MAX_PAUSES = 3
+
+LOGOUT_TIMEOUT_SECONDS = 1
+
+
+@dataclass
+class Answer:
+    """To several commands at once. Servers may interleave their untagged responses, so those are pooled."""
+
+    outcomes: list[Outcome] = field(default_factory=list)
+    notices: Notices = field(default_factory=dict)
+
+    @property
+    def refusal(self) -> str | None:
+        return next((outcome.text for outcome in self.outcomes if outcome.verdict != "OK"), None)
+
+    def require(self, action: str) -> None:
+        if self.refusal is not None:
+            raise folder_error(action, self.refusal)
+
+    def add(self, notices: Notices) -> None:
+        for kind, pieces in notices.items():
+            self.notices.setdefault(kind, []).extend(pieces)
+
+    def responses(self, kind: str) -> Iterator[Response]:
+        return responses(self.notices.get(kind, ()))
+
+    def lines(self, kind: str) -> list[bytes]:
+        return [as_line(response) for response in self.responses(kind)]
+
+    def number(self, kind: str) -> int | None:
+        """The latest value of a counter such as EXISTS."""
+        numbers = [int(line) for line in self.lines(kind) if line.isdigit()]
+        return numbers[-1] if numbers else None
+
+
+@dataclass
+class Selection:
+    """The open folder."""
+
+    name: str
+    uidvalidity: int
+    messages: int
+    writable: bool = False
+    is_reported: bool = False  # The caller has been told of everything that we know to have happened in it.
+    has_shrunk: bool = False  # So message numbers have shifted since it was opened.
+
+
+class Link:
+    def __init__(self, account: Account) -> None:
+        self.account = account
+        self.selection: Selection | None = None
+        # By folder, UIDVALIDITY and UID: asking for one of these makes the server hang up.
+        self.fatal_messages: set[tuple[str, int, int]] = set()
+        self._aborted = threading.Event()
+        self._spellings: dict[str, bytes] = {}
+        self._connect()
+
+    def has(self, capability: str) -> bool:
+        return capability in self.capabilities
+
+    def run(self, *commands: bytes, into: Answer | None = None) -> Answer:
+        """In one round trip. Those after a throttled one are sent again, and must be safe to repeat."""
+        answer = into or Answer()
+        pending, pauses = list(commands), 0
+        while pending:
+            before = len(answer.outcomes)
+            throttled = self._fly(_first_flight(pending), answer)
+            done = len(answer.outcomes) - before
+            del pending[:done]
+            pauses = 0 if done else pauses
+            if throttled is not None:
+                pauses += 1
+                error = session_error(self.account.host, throttled)
+                if error.retry_after > MAX_PAUSE_SECONDS or pauses > MAX_PAUSES:
+                    raise error
+                self._aborted.wait(error.retry_after)
+        return answer
+
+    def take_notices(self, *, fetching: bool = False) -> Notices:
+        """Also notes what they say of the open folder."""
+        notices = self.wire.take_notices()
+        if selection := self.selection:
+            messages = Answer(notices=notices).number("EXISTS")
+            expunged = len(notices.get("EXPUNGE", ()))
+            # Exchange repeats an unchanged EXISTS, which is no news.
+            if (
+                expunged
+                or messages not in (None, selection.messages)
+                or ("FETCH" in notices and not fetching)
+            ):
+                selection.is_reported = False
+            selection.has_shrunk |= bool(expunged)
+            selection.messages = selection.messages - expunged if messages is None else messages
+        return notices
+
+    def decode_name(self, spelling: bytes) -> str:
+        if spelling.upper() == b"INBOX":
+            return "INBOX"
+        with suppress(UnicodeError):
+            name: str = imap_utf7.decode(spelling)
+            if imap_utf7.encode(name) == spelling:
+                return name
+        # Not modified UTF-7, whatever the standard says: it has to go back as it came.
+        name = spelling.decode(errors="replace")
+        self._spellings[name] = spelling
+        return name
+
+    def encode_name(self, name: str) -> bytes:
+        if has_controls(name):
+            raise FolderError(f"a folder's name cannot hold control characters; rename {name!r}")
+        return quote(self._spellings.get(name) or imap_utf7.encode(name))
+
+    def reconnect(self) -> None:
+        self.wire.close()
+        self.selection = None
+        self._connect()
+
+    def abort(self) -> None:
+        self._aborted.set()
+        self.wire.sever()
+
+    def close(self) -> None:
+        with suppress(ServerError, OSError):
+            self.wire.client.socket().settimeout(LOGOUT_TIMEOUT_SECONDS)
+            self.run(b"LOGOUT")  # Unlike CLOSE, it expunges nothing.
+        self.wire.close()
+
+    def _connect(self) -> None:
+        self.wire = sign_in(self.account)
+        try:
+            if self._aborted.is_set():
+                self.wire.sever()
+            self._introduce()
+        except ServerError:
+            self.wire.close()
+            raise
+
+    def _introduce(self) -> None:
+        # Asked again, because Gmail and Microsoft keep MOVE to themselves before the login.
+        listed = self.run(b"CAPABILITY").lines("CAPABILITY")[-1:]
+        self.capabilities = set(b"".join(listed).decode(errors="replace").upper().split())
+        limits = [word.removeprefix("MESSAGELIMIT=") for word in self.capabilities if "MESSAGELIMIT=" in word]
+        self.message_limit = next((int(limit) for limit in limits if limit.isdecimal()), None)
+        self.batch_size = min(MAX_UIDS_PER_COMMAND, self.message_limit or MAX_UIDS_PER_COMMAND)
+        if self.message_limit:
+            self.capabilities.discard(
+                "CONDSTORE"
+            )  # Asking what changed in a whole folder would pass the limit.
+        commands = []
+        if self.has("ID"):  # 163.com opens no folder for a client that has not named itself.
+            commands.append(b'ID ("name" "mailsift" "version" %b)' % quote(__version__.encode()))
+        if self.has("ENABLE") and self.has("CONDSTORE"):
+            commands.append(b"ENABLE CONDSTORE")
+        self.run(*commands)
+
+    def _fly(self, commands: Sequence[bytes], answer: Answer) -> str | None:
+        """Add to `answer` what comes before any throttled command, and return that command's refusal."""
+        throttled = None
+        fetching = any(b"FETCH " in command[:10] for command in commands)
+        for tag in self.wire.send(commands):
+            try:
+                outcome = self.wire.outcome(tag)
+            finally:
+                notices = self.take_notices(fetching=fetching)
+                if throttled is None:
+                    answer.add(notices)
+            if outcome.verdict != "OK" and "authenticated but not connected" in outcome.text:
+                self.wire.sever()  # Exchange has lost the mailbox, and would refuse everything from here on.
+                raise session_error(self.account.host, outcome.text)
+            if throttled is None and outcome.verdict != "OK" and pause_demanded(outcome.text) is not None:
+                throttled = outcome.text
+            if throttled is None:
+                answer.outcomes.append(outcome)
+        return throttled
+
+
+def _first_flight(commands: Sequence[bytes]) -> Sequence[bytes]:
+    size = 0
+    for count, command in enumerate(commands):
+        size += len(command)
+        if count and size > MAX_FLIGHT_BYTES:
+            return commands[:count]
+    return commands

@@ -1,0 +1,71 @@
+"""Moves mail. A message leaves its folder only once the server has confirmed its copy."""
+
+from collections.abc import Collection, Sequence
+
+from mailsift.imap.folders import ensure_open
+from mailsift.imap.link import Answer, Link
+from mailsift.imap.refusals import folder_error
+from mailsift.imap.syntax import chunks, members, number_set, read_search
+
+
+def move(link: Link, name: str, uidvalidity: int, uids: Sequence[int], target: str) -> set[int]:
+    moved: set[int] = set()
+    for batch in chunks(sorted(set(uids)), link.batch_size):
+        ensure_open(link, name, uidvalidity, writable=True)
+        moved |= _move_batch(link, name, batch, target)
+    return moved
+
+
+def remove(link: Link, name: str, uidvalidity: int, uids: Sequence[int]) -> None:
+    for batch in chunks(sorted(set(uids)), link.batch_size):
+        ensure_open(link, name, uidvalidity, writable=True)
+        _remove_batch(link, name, batch)
+
+
+def _move_batch(link: Link, name: str, uids: Collection[int], target: str) -> set[int]:
+    verb = b"MOVE" if link.has("MOVE") else b"COPY"
+    moved: set[int] = set()
+    live = _live(link, name, uids)
+    while live:
+        answer = link.run(b"UID %b %b %b" % (verb, number_set(live), link.encode_name(target)))
+        copied = _confirmed(answer, live)
+        if answer.refusal is None:
+            copied = live if copied is None else copied
+            if verb == b"COPY" and copied:
+                _remove_batch(link, name, copied)
+            return moved | copied
+        # Dovecot refuses a whole batch if one message has gone. A refused COPY copies nothing (RFC 9051
+        # §6.4.7), but a refused MOVE may have done some (§6.4.8), so it is repeated for this reason alone.
+        left = _live(link, name, live)
+        is_explained = verb == b"COPY" or "EXPUNGEISSUED" in answer.notices
+        if left == live or not is_explained or (copied and copied & left):
+            raise folder_error(f"move mail from {name!r} to {target!r}", answer.refusal)
+        moved |= copied or set()
+        live = left
+    return moved
+
+
+def _live(link: Link, name: str, uids: Collection[int]) -> set[int]:
+    """Mail flagged \\Deleted is out: another client has just moved it by copying, or deleted it."""
+    answer = link.run(b"UID SEARCH UID %b UNDELETED" % number_set(uids))
+    answer.require(f"search {name!r}")
+    return set(read_search(answer.notices.get("SEARCH", ()))).intersection(uids)
+
+
+def _confirmed(answer: Answer, uids: Collection[int]) -> set[int] | None:
+    """The sources in COPYUID, if the server sent it. The new UIDs are not used: Yahoo pairs them wrongly."""
+    codes = [line.split() for line in answer.lines("COPYUID")]
+    sources = [code[1] for code in codes if len(code) >= 3]
+    return members(b",".join(sources), uids) if sources else None
+
+
+def _remove_batch(link: Link, name: str, uids: Collection[int]) -> None:
+    # Never a plain EXPUNGE or CLOSE: either would also purge what other clients have flagged.
+    commands = [b"UID STORE %b +FLAGS.SILENT (\\Deleted)" % number_set(uids)]
+    if link.has("UIDPLUS"):
+        commands.append(b"UID EXPUNGE " + number_set(uids))
+    flagged, *expunged = link.run(*commands).outcomes
+    if flagged.verdict != "OK":
+        raise folder_error(f"remove moved mail from {name!r}", flagged.text)
+    if expunged and expunged[0].verdict != "OK":
+        link.capabilities.discard("UIDPLUS")  # Proton Bridge has advertised it and refused. The flag will do.

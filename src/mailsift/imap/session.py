@@ -1,0 +1,68 @@
+"""The `Mailbox` protocol on a real IMAP server."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+
+from mailsift.config.settings import Account
+from mailsift.errors import ServerError
+from mailsift.imap import changes, download, folders, idle, moves
+from mailsift.imap.link import Link
+from mailsift.mailbox import Changes, Download, Folder, Known, Listing, Mailbox, Status, Traits
+
+
+def connect(account: Account) -> Mailbox:
+    link = Link(account)
+    try:
+        return Session(link)
+    except ServerError:
+        link.close()
+        raise
+
+
+class Session:
+    def __init__(self, link: Link) -> None:
+        self._link = link
+        self._namespaces = folders.read_namespaces(link)
+        self._reported: dict[str, Status] = {}
+
+    @property
+    def traits(self) -> Traits:
+        has = self._link.has
+        return Traits(
+            prefix=self._namespaces.prefix,
+            separator=self._namespaces.separator,
+            is_gmail=has("X-GM-EXT-1"),
+            has_move=has("MOVE"),
+            has_uidplus=has("UIDPLUS"),
+            has_idle=has("IDLE"),
+        )
+
+    def folders(self, wanted: Callable[[Folder], bool]) -> list[Folder]:
+        found = folders.list_folders(self._link, self._namespaces, wanted)
+        self._reported = {folder.name: folder.status for folder in found if folder.status}
+        return found
+
+    def create(self, name: str) -> None:
+        folders.create_folder(self._link, name)
+
+    def changes(self, name: str, known: Known, *, all_flags: bool = False) -> Changes:
+        found = changes.find_changes(self._link, name, known, all_flags=all_flags)
+        self._reported[name] = found.status
+        return found
+
+    def download(self, name: str, uidvalidity: int, listings: Sequence[Listing]) -> Iterator[list[Download]]:
+        return download.download(self._link, name, uidvalidity, listings)
+
+    def move(self, name: str, uidvalidity: int, uids: Sequence[int], target: str) -> Collection[int]:
+        return moves.move(self._link, name, uidvalidity, uids, target)
+
+    def remove(self, name: str, uidvalidity: int, uids: Sequence[int]) -> None:
+        moves.remove(self._link, name, uidvalidity, uids)
+
+    def wait(self, name: str, wake_fd: int) -> bool:
+        return idle.wait(self._link, name, self._reported, wake_fd)
+
+    def abort(self) -> None:
+        self._link.abort()
+
+    def close(self) -> None:
+        self._link.close()
