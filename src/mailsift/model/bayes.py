@@ -1,34 +1,65 @@
-"""Multinomial Naive Bayes over numbered words, with exact unlearning."""
+"""Multinomial Naive Bayes, which learns and unlearns one message exactly."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-# Columns and entries are indexed by "is it spam?".
-HAM, SPAM = 0, 1
+from mailsift.model.scorer import Scorer, Scores, Term, Weighing
+from mailsift.text.features.hashed import SLOTS, Features
+from mailsift.text.features.words import Indices
+
+# Log odds grow with a message's length, and certainty does not. So the score is their mean over the
+# words, counted as if there were this many more, which keeps a very short message near 0.
+_SILENT_WORDS = 10
 
 
-class NaiveBayes:
-    def __init__(self, size: int, alpha: float = 1.0) -> None:
-        self.alpha = alpha
-        self.counts = np.zeros((size, 2), np.int32)
-        self.messages = np.zeros(2, np.int64)
+class NaiveBayes(Scorer):
+    def __init__(self, alpha: float, size: int = SLOTS) -> None:
+        super().__init__(alpha, size)
         self.totals = np.zeros(2, np.int64)
         self.vocabulary = 0
 
-    def learn(self, words: NDArray[np.intp], spam: bool, times: int = 1) -> None:
-        distinct, repeats = np.unique(words, return_counts=True)
-        self.vocabulary -= int(self.counts[distinct].any(axis=1).sum())
-        self.counts[distinct, int(spam)] += times * repeats
-        self.vocabulary += int(self.counts[distinct].any(axis=1).sum())
-        self.messages[int(spam)] += times
-        self.totals[int(spam)] += times * len(words)
+    def add(self, words: Indices, spam: bool) -> None:
+        self._count(words, spam, adding=True)
 
-    def unlearn(self, words: NDArray[np.intp], spam: bool) -> None:
-        self.learn(words, spam, -1)
+    def remove(self, words: Indices, spam: bool) -> None:
+        self._count(words, spam, adding=False)
 
-    def log_likelihoods(self, words: NDArray[np.intp]) -> NDArray[np.float64]:
-        """A row a word: log P(word | ham), log P(word | spam). Words never seen say nothing."""
-        counts = self.counts[words]
-        smoothed = (counts + self.alpha) / (self.totals + self.alpha * max(self.vocabulary, 1))
-        likelihoods: NDArray[np.float64] = np.log(smoothed) * counts.any(axis=1, keepdims=True)
+    def log_priors(self) -> Scores:
+        """Ham, then spam. A label with no example counts as having one."""
+        messages = np.maximum(self.counts.messages, 1)
+        priors: Scores = np.log(messages / messages.sum())
+        return priors
+
+    def log_likelihoods(self, words: Indices) -> Scores:
+        """A row of log P(word | ham), and one for spam. A word outside the vocabulary says nothing."""
+        counts = np.array(self.counts.look_up(words), np.float64)
+        totals = self.totals[:, None] + self.alpha * max(self.vocabulary, 1)
+        likelihoods: Scores = np.log((counts + self.alpha) / totals) * counts.any(axis=0)
         return likelihoods
+
+    def log_scores(self, words: Indices) -> Scores:
+        """The joint log probability of these words with ham, and with spam."""
+        scores: Scores = self.log_priors() + self.log_likelihoods(words).sum(axis=1)
+        return scores
+
+    def weigh(self, features: Features) -> Weighing:
+        ham, spam = self.log_likelihoods(features.slots)
+        scales = 1 / (features.sizes.sum(axis=1) + _SILENT_WORDS)
+        by_cell = np.broadcast_to(scales[:, None], features.sizes.shape).astype(np.float32)
+        prior = np.diff(self.log_priors())[0]
+        return Weighing((Term("bayes", (spam - ham).astype(np.float32), by_cell),), prior * scales)
+
+    def learn(self, message: Features, spam: bool) -> float:
+        score = self.score(message)
+        self.add(message.slots, spam)
+        return score
+
+    def unlearn(self, message: Features, spam: bool) -> None:
+        self.remove(message.slots, spam)
+
+    def _count(self, words: Indices, spam: bool, adding: bool) -> None:
+        distinct, repeats = np.unique(words, return_counts=True)
+        before = self.counts.table.take(distinct, axis=0)
+        (self.counts.add if adding else self.counts.remove)(distinct, spam, repeats)
+        after = self.counts.table.take(distinct, axis=0)
+        self.totals[int(spam)] += int(after.sum()) - int(before.sum())
+        self.vocabulary += int(after.any(axis=1).sum() - before.any(axis=1).sum())

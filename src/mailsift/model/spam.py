@@ -1,18 +1,39 @@
-"""The spam model: a score, its probability, and the user's corrections."""
+"""The spam model: a scorer of the chosen kind, its calibration, and the user's corrections."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from copy import copy
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from mailsift.config.settings import ModelSettings
 from mailsift.mail import Extract, Label, Lesson
 from mailsift.model.bayes import NaiveBayes
-from mailsift.text.features.words import find_pairs, find_words, join, slots_of
+from mailsift.model.calibration import Calibration
+from mailsift.model.combined import Combined
+from mailsift.model.heaps import Pace, dealt_evenly
+from mailsift.model.logistic import Logistic
+from mailsift.model.near_copies import NearCopies
+from mailsift.model.scorer import Scorer, Scores
+from mailsift.text.features.hashed import Features, featurize
+from mailsift.text.features.views import WORDS
 
-BITS = 18
-EXAMPLES_TO_JUNK = 20
+EXAMPLES_TO_JUNK = 20  # Of each label.
+EXAMPLES_TO_HOLD = 5  # Of spam.
+
+_KINDS: dict[str, type[Scorer]] = {"bayes": NaiveBayes, "logistic": Logistic, "combined": Combined}
+_STALE_SHARE = 0.01  # Of the examples: once so many are unlearned, the weights are fitted afresh.
+
+# Holding needs evidence of spam, and a score near 0 may only mean that the text is new to the model.
+# Familiarity is the share of a message's words and pairs that are in one example of this many, or more.
+_COMMON_IN = 200
+_USUAL_FAMILIARITY = 0.3
+_BENEFIT_OF_DOUBT = 0.4  # Taken off the score of wholly unfamiliar mail, before it becomes a probability.
+
+# What makes a look-alike while there is no probability. With hardly any ham, every known word seems
+# spam-like, so most of the text must be known.
+_LOOK_ALIKE_SCORE = 0.25
+_LOOK_ALIKE_FAMILIARITY = 0.5
 
 
 class Assessment(NamedTuple):
@@ -20,53 +41,92 @@ class Assessment(NamedTuple):
     spam_probability: float | None  # None until both labels have enough examples.
     near_copy_of: Label | None = None  # The label of the user's latest correction with nearly this text.
     resembles_spam: bool = False  # Enough to hold mail while there is no probability.
+    unfamiliar: bool = False  # So little of the text is known that the probability was lowered.
 
 
 class SpamModel:
-    FORMAT = 1
+    FORMAT = 2
 
     def __init__(self, settings: ModelSettings) -> None:
-        self.bayes = NaiveBayes(1 << BITS, settings.alpha)
-        self.corrections: list[tuple[NDArray[np.intp], Label]] = []
-
-    def learn(self, lessons: Sequence[Lesson]) -> None:
-        for lesson in lessons:
-            if not lesson.calibration_only:
-                self.bayes.learn(_slots(lesson.extract), lesson.label == Label.SPAM)
-            if lesson.correction:
-                self.corrections.append((_slots(lesson.extract), Label(lesson.label)))
-
-    def unlearn(self, lessons: Sequence[Lesson]) -> None:
-        for lesson in lessons:
-            if not lesson.calibration_only:
-                self.bayes.unlearn(_slots(lesson.extract), lesson.label == Label.SPAM)
-
-    def wants_refit(self, incoming: Sequence[Lesson]) -> bool:
-        return False
+        self.scorer = _KINDS[settings.kind](settings.alpha)
+        self.calibration = Calibration()
+        self.corrections = NearCopies()
+        self.pace = Pace(refit_on_growth=not self.scorer.learns_fully_online)
+        self.unlearned = 0
 
     def fit(self, lessons: Sequence[Lesson]) -> None:
-        self.learn(lessons)
+        """On a new model: the same result as keeping one current through these lessons."""
+        due = copy(self.pace).follow(lessons)
+        self.pace.follow(lessons[:due])
+        dealt = dealt_evenly(lessons[:due])
+        taught = [not lesson.calibration_only for lesson in dealt]
+        self.calibration.record(self.scorer.fit(self._each(dealt), _is_spam(dealt), taught), _is_spam(dealt))
+        self._remember_corrections(lessons[:due])
+        self.learn(lessons[due:])
+
+    def learn(self, lessons: Sequence[Lesson]) -> None:
+        spam = _is_spam(lessons)
+        scores = [
+            self.scorer.score(message) if lesson.calibration_only else self.scorer.learn(message, is_spam)
+            for lesson, message, is_spam in zip(lessons, self._each(lessons), spam, strict=True)
+        ]
+        self.calibration.record(scores, spam)
+        self._remember_corrections(lessons)
+        self.pace.follow(lessons)
+
+    def unlearn(self, lessons: Sequence[Lesson]) -> None:
+        taught = [lesson for lesson in lessons if not lesson.calibration_only]
+        for lesson, message, spam in zip(taught, self._each(taught), _is_spam(taught), strict=True):
+            self.scorer.unlearn(message, spam)
+            if lesson.correction:
+                self.corrections.remove(self._words(message), spam)
+        self.unlearned += len(taught)
+
+    def wants_refit(self, incoming: Sequence[Lesson]) -> bool:
+        stale = self.unlearned > _STALE_SHARE * sum(self.scorer.counts.messages)
+        return stale or copy(self.pace).follow(incoming) > 0
 
     def examples_needed(self) -> dict[Label, int]:
-        have = zip(Label, self.bayes.messages.tolist(), strict=True)
-        return {label: max(0, EXAMPLES_TO_JUNK - count) for label, count in have}
+        ham, spam = (max(0, EXAMPLES_TO_JUNK - count) for count in self.scorer.counts.messages)
+        return {Label.HAM: ham, Label.SPAM: spam}
 
     def assess(self, extracts: Sequence[Extract]) -> list[Assessment]:
-        return [self._assess(_slots(extract)) for extract in extracts]
+        batches = featurize(extracts, self.scorer.views)
+        return [assessment for features in batches for assessment in self._assess(features)]
 
-    def _assess(self, slots: NDArray[np.intp]) -> Assessment:
-        ham, spam = self.bayes.log_likelihoods(slots).sum(axis=0)
-        score = float(spam - ham) / max(len(slots), 1) ** 0.5
-        trained = not any(self.examples_needed().values())
-        copied = None
-        for other, label in self.corrections[-50:]:
-            if np.isin(slots, other).sum() > 0.75 * max(len(slots), len(other)):
-                copied = label
-        probability = float(0.5 + 0.5 * np.tanh(score - 1)) if trained else None
-        return Assessment(score, probability, copied, bool(self.bayes.messages.min() >= 5 and score > 3))
+    def _assess(self, features: Features) -> Iterator[Assessment]:
+        scores = self.scorer.weigh(features).scores(features)
+        words = self._words(features)
+        familiarity = self._familiarity(words)
+        doubt = _BENEFIT_OF_DOUBT * np.maximum(1 - familiarity / _USUAL_FAMILIARITY, 0)
+        hams, spams = self.scorer.counts.messages
+        if min(hams, spams) >= EXAMPLES_TO_JUNK:
+            probabilities = self.calibration.probabilities(scores - doubt).tolist()
+        else:
+            probabilities = [None] * len(scores)
+        alike = (scores - doubt >= _LOOK_ALIKE_SCORE) & (spams >= EXAMPLES_TO_HOLD)
+        if hams < EXAMPLES_TO_JUNK:
+            alike &= familiarity >= _LOOK_ALIKE_FAMILIARITY
+        copied = self.corrections.latest(words)
+        return map(Assessment, scores.tolist(), probabilities, copied, alike.tolist(), (doubt > 0).tolist())
+
+    def _familiarity(self, words: Features) -> Scores:
+        ham, spam = self.scorer.counts.look_up(words.slots)
+        common = words.sums(ham + spam > sum(self.scorer.counts.messages) / _COMMON_IN)
+        shares: Scores = (common / np.maximum(words.sizes, 1)).ravel()
+        return shares
+
+    def _remember_corrections(self, lessons: Sequence[Lesson]) -> None:
+        corrections = [lesson for lesson in lessons if lesson.correction and not lesson.calibration_only]
+        self.corrections.add([self._words(each) for each in self._each(corrections)], _is_spam(corrections))
+
+    def _each(self, lessons: Sequence[Lesson]) -> Iterator[Features]:
+        for features in featurize([lesson.extract for lesson in lessons], self.scorer.views):
+            yield from features.each()
+
+    def _words(self, features: Features) -> Features:
+        return features.of_view(self.scorer.views.index(WORDS))
 
 
-def _slots(extract: Extract) -> NDArray[np.intp]:
-    words = find_words(join([extract.subject, extract.body[:3000]]))
-    hashes = np.concatenate([words.hashes, find_pairs(words).hashes])
-    return np.unique(slots_of(hashes, BITS)).astype(np.intp)
+def _is_spam(lessons: Sequence[Lesson]) -> list[bool]:
+    return [lesson.label == Label.SPAM for lesson in lessons]

@@ -1,0 +1,94 @@
+"""Naive Bayes counts at the core, and around them a linear model for each view that learns what they miss.
+
+The constants were chosen on date-ordered replays of four corpora. Change one only with such a replay.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from mailsift.model.scorer import Scorer, Term, Weighing
+from mailsift.text.features.hashed import SLOTS, Features, Values
+from mailsift.text.features.views import HEADERS, OPENING, SPELLING, SUBJECT, WORDS
+
+# For each view: its share of the linear models' vote, and the weight of its mean Naive Bayes log ratio.
+_VIEWS = {SUBJECT: (0.3, 0), OPENING: (0.4, 0), SPELLING: (0.8, 0), WORDS: (0.8, 0.33), HEADERS: (1.3, 0.17)}
+_VOTES, _BAYES_WEIGHTS = np.array(list(_VIEWS.values()), np.float32).T
+
+# Made-up sightings of each feature, times alpha. Naive Bayes gains from trusting a single real one; the
+# linear models, which give their attention to telling features, do not.
+_BAYES_SMOOTHING = 0.15
+_ATTENTION_SMOOTHING = 0.7
+_LEAST_ATTENTION = 0.5  # Even a new feature can be learned.
+_SILENT_FEATURES = 10  # Added to the mean's divisor, to keep a very short message near 0.
+
+_TEAMWORK = 0.4  # A view mends its own error at 0, and only the vote's at 1.
+_LARGEST_ERROR = 1.1  # So that one misfiled message teaches little more than a new one.
+_OVERSHOOT = 0.5  # How much a score beyond its target is pulled back, which keeps the scale steady.
+_STEP = 1.1
+_SETTLING = 3.0  # How fast a weight's steps shrink as its feature is seen again.
+_DAMPING = 0.01
+
+
+class _Reading(NamedTuple):
+    bayes: Term
+    linear: Term
+    attention: Values
+    lengths: Values  # Of each cell's attention, as a vector.
+    votes: Values
+    sightings: Values
+
+
+class Combined(Scorer):
+    views = tuple(_VIEWS)
+
+    def __init__(self, alpha: float) -> None:
+        super().__init__(alpha)
+        self.weights = np.zeros(SLOTS, np.float32)
+
+    def weigh(self, features: Features) -> Weighing:
+        reading = self._read(features)
+        return Weighing((reading.bayes, reading.linear))
+
+    def learn(self, message: Features, spam: bool) -> float:
+        """A normalised least-squares step for each view, towards 1 for spam and -1 for ham."""
+        reading = self._read(message)
+        bayes = float(reading.bayes.by_view(message).sum())
+        own = message.sums(reading.linear.values) / reading.lengths
+        vote = float((own * reading.votes).sum())
+        sign = 1.0 if spam else -1.0
+        errors = (1 - sign * (bayes + _TEAMWORK * vote)) - sign * (1 - _TEAMWORK) * own
+        errors = np.minimum(np.maximum(errors, _OVERSHOOT * errors), _LARGEST_ERROR)
+
+        directions = reading.attention / np.sqrt(_SETTLING * reading.sightings + 1)
+        reach = message.sums(directions * reading.attention) / reading.lengths + _DAMPING * reading.lengths
+        self.weights[message.slots] += directions * message.spread(sign * _STEP * errors / reach)
+        self.counts.add(message.slots, spam)
+        return bayes + vote
+
+    def unlearn(self, message: Features, spam: bool) -> None:
+        self.counts.remove(message.slots, spam)
+        ham_counts, spam_counts = self.counts.look_up(message.slots)
+        # Most of a step went to features that only this message had. The rest waits for the next fit.
+        self.weights[message.slots[ham_counts + spam_counts == 0]] = 0
+
+    def _read(self, features: Features) -> _Reading:
+        ham, spam = self.counts.look_up(features.slots)
+        strength = np.abs(self._log_ratios(ham, spam, _ATTENTION_SMOOTHING))
+        attention = strength * np.sqrt(strength) + _LEAST_ATTENTION
+        lengths = np.sqrt(features.sums(attention * attention) + 1e-9)
+        # Mail without headers, or without a subject, is judged on the same scale by the other views.
+        votes = _VOTES * (features.sizes > 0)
+        votes /= votes.sum(axis=1, keepdims=True) + 1e-9
+        means = _BAYES_WEIGHTS / (features.sizes + _SILENT_FEATURES).astype(np.float32)
+        bayes = Term("bayes", self._log_ratios(ham, spam, _BAYES_SMOOTHING), means)
+        linear = Term("linear", attention * self.weights.take(features.slots), votes / lengths)
+        return _Reading(bayes, linear, attention, lengths, votes, ham + spam)
+
+    def _log_ratios(self, ham: Values, spam: Values, smoothing: float) -> Values:
+        """How much more of the spam than of the ham has each feature: 0 for one never seen."""
+        hams, spams = (count + 1 for count in self.counts.messages)
+        made_up = 2 * self.alpha * smoothing / (hams + spams)
+        ratios: Values = np.log((spam + made_up * spams) / (ham + made_up * hams)) + math.log(hams / spams)
+        return ratios

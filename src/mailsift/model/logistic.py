@@ -1,0 +1,80 @@
+"""Logistic regression on TF-IDF of words and word pairs: fitted by scikit-learn, nudged between fits."""
+
+import math
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from mailsift.model.scorer import Scorer, Term, Weighing
+from mailsift.text.features.hashed import SLOTS, Features, Values
+
+_INVERSE_PENALTY = 100.0  # Unit-length rows of rare words need far less than scikit-learn's default penalty.
+_STEP = 4.0
+_ORDINARY_LOG_ODDS = 5.0  # Of ordinary spam, which is to score 1.
+_FOLDS = 4
+
+
+class Logistic(Scorer):
+    learns_fully_online = False
+
+    def __init__(self, alpha: float) -> None:
+        super().__init__(alpha)
+        self.weights = np.zeros(SLOTS, np.float32)
+
+    def weigh(self, features: Features) -> Weighing:
+        values = self._tf_idf(features) * self.weights.take(features.slots)
+        scales = np.full(features.sizes.shape, 1 / _ORDINARY_LOG_ODDS, np.float32)
+        return Weighing((Term("logistic", values, scales),))
+
+    def learn(self, message: Features, spam: bool) -> float:
+        score = self.score(message)
+        probability = 0.5 + 0.5 * math.tanh(score * _ORDINARY_LOG_ODDS / 2)
+        self.counts.add(message.slots, spam)
+        self.weights[message.slots] += _STEP * (spam - probability) * self._tf_idf(message)
+        return score
+
+    def unlearn(self, message: Features, spam: bool) -> None:
+        self.counts.remove(message.slots, spam)
+
+    def fit(self, messages: Iterable[Features], spam: Sequence[bool], taught: Sequence[bool]) -> list[float]:
+        labels, learned = np.array(spam, np.bool_), np.array(taught, np.bool_)
+        if np.bincount(labels[learned], minlength=2).min() < _FOLDS:
+            return super().fit(messages, spam, taught)
+
+        from scipy.sparse import csr_matrix
+        from sklearn.linear_model import LogisticRegression
+        from sklearn.model_selection import StratifiedKFold, cross_val_predict
+
+        rows = [message._replace(slots=message.slots.astype(np.int32)) for message in messages]
+        for position in np.flatnonzero(learned).tolist():
+            self.counts.add(rows[position].slots, spam[position])
+        used, columns = np.unique(np.concatenate([row.slots for row in rows]), return_inverse=True)
+        values = np.concatenate([self._tf_idf(row) for row in rows])
+        if not len(used):
+            return [0.0] * len(rows)
+        matrix = csr_matrix((values, columns, np.cumsum([0, *(len(row.slots) for row in rows)])))
+        # With no intercept, mail of which nothing is known scores 0.
+        regression = LogisticRegression(
+            C=_INVERSE_PENALTY,
+            solver="liblinear",
+            dual=True,
+            fit_intercept=False,
+            tol=0.05,
+            max_iter=1000,
+            random_state=0,
+        )
+        examples = matrix[learned], labels[learned]
+        self.weights[used] = regression.fit(*examples).coef_[0]
+        log_odds = matrix @ self.weights[used]
+        log_odds[learned] = cross_val_predict(
+            regression, *examples, cv=StratifiedKFold(_FOLDS), method="decision_function"
+        )
+        scores: list[float] = (log_odds / _ORDINARY_LOG_ODDS).tolist()
+        return scores
+
+    def _tf_idf(self, features: Features) -> Values:
+        """A word counts once a message. Text and headers each get unit length."""
+        ham, spam = self.counts.look_up(features.slots)
+        rarity = math.log(sum(self.counts.messages) + 1) + 1 - np.log1p(ham + spam)
+        values: Values = rarity / features.spread(np.sqrt(features.sums(rarity * rarity)))
+        return values
