@@ -3,13 +3,17 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo install test lint format docs constraints clean
+.PHONY: demo install wheel test lint format docs constraints clean
 
 demo: $(VENV)/.installed
 	@$(BIN)/mailsift demo
 
 install: $(VENV)/.installed
 	@echo "Installed. Run $(BIN)/mailsift, or put it on your PATH with: . $(BIN)/activate"
+
+wheel: | $(BIN)/pip
+	rm -rf build dist
+	$(BIN)/python -m pip wheel --quiet --disable-pip-version-check --no-deps --wheel-dir dist .
 
 test: $(VENV)/.installed-test
 	$(BIN)/python -m pytest --numprocesses=auto --maxprocesses=4 --dist=worksteal $(ARGS)

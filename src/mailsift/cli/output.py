@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
@@ -11,6 +12,7 @@ import click
 from mailsift.printable import printable
 
 GUTTER = "  "
+WIDEST_PARAGRAPH = 100  # Longer lines are hard to read.
 
 
 def styled(text: str, *, color: str | None = None, bold: bool = False) -> str:
@@ -18,6 +20,17 @@ def styled(text: str, *, color: str | None = None, bold: bool = False) -> str:
     if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
         return text
     return click.style(text, fg=color, bold=bold or None)
+
+
+def print_paragraph(text: str, *, indent: int = 0, label: str = "", err: bool = False) -> None:
+    """Wrapped between words in a terminal. `label` takes the place of the first line's indent."""
+    lines = [printable(line) for line in text.split("\n")]
+    if (sys.stderr if err else sys.stdout).isatty():
+        room = max(min(shutil.get_terminal_size().columns, WIDEST_PARAGRAPH) - indent, 1)
+        wrapper = textwrap.TextWrapper(room, break_long_words=False, break_on_hyphens=False)
+        lines = [part for line in lines for part in wrapper.wrap(line) or [""]]
+    margin = " " * indent
+    click.echo((label or margin) + f"\n{margin}".join(lines), err=err)
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]], *, indent: int = 0) -> None:

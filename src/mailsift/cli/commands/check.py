@@ -1,0 +1,172 @@
+import stat
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+import click
+
+from mailsift.cli.context import account_option, chosen_accounts, current_config
+from mailsift.cli.output import print_paragraph, styled
+from mailsift.cli.survey import Survey, print_folders, take_survey
+from mailsift.config.secrets import read_password
+from mailsift.config.settings import Account
+from mailsift.errors import LoginError, MailsiftError
+from mailsift.mail import Label
+from mailsift.mailbox import Role
+from mailsift.policy.tracked import Task
+from mailsift.printable import printable
+from mailsift.service.models import Models
+from mailsift.store.state import open_state
+
+INDENT = 10
+LABEL_NAMES = {Label.HAM: "good", Label.SPAM: "spam"}
+LABEL_ROLES = {Label.HAM: (Role.OWN, Role.ALL_MAIL, Role.WATCHED), Label.SPAM: (Role.SPAM,)}
+
+
+@dataclass(slots=True)
+class Findings:
+    status: int = 0
+
+    def fine(self, text: str) -> None:
+        print_paragraph(text, indent=INDENT, label=styled("  ok".ljust(INDENT), color="green"))
+
+    def advise(self, text: str) -> None:
+        print_paragraph(text, indent=INDENT, label=styled("  advice".ljust(INDENT), color="yellow"))
+
+    def fail(self, error: MailsiftError) -> None:
+        label = styled("  PROBLEM".ljust(INDENT), color="red")
+        print_paragraph(str(error), indent=INDENT, label=label, err=True)
+        self.status = max(self.status, error.exit_status)
+
+    @contextmanager
+    def trying(self) -> Iterator[None]:
+        try:
+            yield
+        except MailsiftError as error:
+            self.fail(error)
+
+
+@click.command()
+@account_option
+@click.pass_context
+def command(ctx: click.Context, account_name: str | None) -> None:
+    """Try the config, the login, the folders and the state, and name the cure for each problem.
+
+    It changes nothing on the server. The exit status is 0 if there is at most advice, 78 for a bad config,
+    and 1 for any other problem.
+    """
+    accounts = chosen_accounts(account_name)
+    findings = Findings()
+    click.echo(styled("Config", bold=True))
+    findings.fine(f"{current_config().path} is valid")
+    for account in accounts:
+        click.echo(styled(f"\nAccount {printable(account.name)}", bold=True))
+        _check_account(account, findings)
+    ctx.exit(findings.status)
+
+
+def _check_account(account: Account, findings: Findings) -> None:
+    _check_privacy(account, findings)
+    remembered: dict[str, Role] = {}
+    survey = examples = None
+    with findings.trying(), open_state(account.state_dir) as state:
+        state.db.verify()
+        findings.fine(f"the state in {account.state_dir} is sound")
+        remembered = {each.name: each.remembered_role for each in state.folders.all() if each.remembered_role}
+        examples = state.examples.counts(Task.SPAM), Models(state, account).spam().examples_needed()
+    with findings.trying():
+        survey = _log_in(account, remembered)
+        findings.fine(
+            f"logged in to {account.host}:{account.port} as {account.username} ({_channel(account)})"
+        )
+        _check_abilities(survey, findings)
+        _check_folders(survey, findings)
+    if examples:
+        _check_training(*examples, survey, findings)
+
+
+def _log_in(account: Account, remembered: Mapping[str, Role]) -> Survey:
+    if account.oauth:
+        return take_survey(account, remembered)
+    password = read_password(account)
+    try:
+        return take_survey(replace(account, password=password), remembered)
+    except LoginError as error:
+        if password == password.strip():
+            raise
+        raise LoginError(f"{error} The password starts or ends with a space: is that meant?") from None
+
+
+def _channel(account: Account) -> str:
+    return "not encrypted" if account.security == "none" else "TLS verified"
+
+
+def _check_privacy(account: Account, findings: Findings) -> None:
+    holder = current_config().path if account.password else account.password_file
+    if holder and holder.is_file() and holder.stat().st_mode & stat.S_IROTH:
+        findings.advise(f"{holder} holds a password and is open to other users. Run: chmod 600 {holder}")
+
+
+def _check_abilities(survey: Survey, findings: Findings) -> None:
+    traits = survey.traits
+    if traits.has_idle:
+        findings.fine("the server announces new mail (IDLE)")
+    else:
+        seconds = survey.account.schedule.poll_seconds
+        findings.advise(
+            f"the server has no IDLE, so new mail waits up to {seconds:g} s. To hurry it, lower poll_seconds."
+        )
+    if traits.has_move or traits.has_uidplus:
+        findings.fine(f"the server can move mail ({'MOVE' if traits.has_move else 'UIDPLUS'})")
+    else:
+        findings.advise(
+            "the server has neither MOVE nor UIDPLUS, so a move leaves the original, flagged as deleted. "
+            "Have your mail client hide or expunge such mail."
+        )
+
+
+def _check_folders(survey: Survey, findings: Findings) -> None:
+    layout, settings = survey.layout, survey.account.folders
+    findings.fine("the server lists its folders:")
+    print_folders(survey, INDENT)
+    problems = [*layout.problems]
+    problems += [
+        f"no folder of your own matches {pattern!r}; create it or change folders.sort"
+        for pattern in survey.unmatched(settings.sort, Role.OWN)
+    ]
+    for problem in problems:
+        findings.fail(MailsiftError(problem))
+    for pattern in survey.unmatched(settings.ignore, *Role):
+        findings.advise(f"no folder matches {pattern!r} of folders.ignore. Check its spelling.")
+    others = [name for name in survey.folders(Role.SPAM) if name != layout.spam]
+    if layout.spam in layout.missing and others:
+        findings.advise(
+            f"there is no folder {layout.spam!r}, and mailsift will create it. "
+            f"To use {others[0]!r} instead, change folders.spam."
+        )
+    if suggestion := survey.filing_suggestion():
+        findings.advise(suggestion)
+
+
+def _check_training(
+    counts: Mapping[str, int], needed: Mapping[Label, int], survey: Survey | None, findings: Findings
+) -> None:
+    learned = " and ".join(f"{counts.get(label, 0)} {name}" for label, name in LABEL_NAMES.items())
+    if not any(needed.values()):
+        findings.fine(f"trained on {learned} examples")
+        return
+    lacking = " and ".join(
+        f"{needed[label]} more {name}" for label, name in LABEL_NAMES.items() if needed[label]
+    )
+    if (
+        survey
+        and not counts
+        and all(survey.messages_in(*LABEL_ROLES[label]) >= needed[label] for label in Label)
+    ):
+        cure = "Run `mailsift run --once --dry-run`: it learns from the folders above, and moves nothing."
+    else:
+        cure = (
+            "Move spam to the spam folder and good mail to any folder of your own, then `mailsift run`; "
+            "or give it files with `mailsift train`."
+        )
+    findings.advise(f"it has {learned} examples, and junks nothing until it has {lacking}.\n{cure}")

@@ -1,0 +1,94 @@
+"""A look at an account's folders that changes nothing, and what `init` and `check` say about it."""
+
+from collections.abc import Mapping
+from contextlib import closing
+from dataclasses import dataclass
+
+from mailsift.cli.output import print_table
+from mailsift.config.settings import Account
+from mailsift.config.writing import toml_line
+from mailsift.imap.session import connect
+from mailsift.mailbox import Role, Traits
+from mailsift.policy.roles import Layout, as_paths, is_wanted, matches, path_of, plan_layout
+
+# With fewer, a folder's first filing would be a long way off.
+MESSAGES_TO_SUGGEST_FILING = 20
+MOST_SUGGESTIONS = 8
+MOST_OWN_FOLDERS_SHOWN = 15
+
+# Mail of every kind goes to these once it is dealt with, so new mail does not belong there.
+ARCHIVES = ("archiv*", "arquiv*", "archief*", "arkiv*", "old", "old *", "done", "19*", "20*")
+
+USES = {
+    Role.WATCHED: "sorts new mail; learns from mail that you have read",
+    Role.SPAM: "learns spam",
+    Role.REVIEW: "holds doubtful mail here",
+    Role.OWN: "learns good mail",
+    Role.ALL_MAIL: "learns good mail from what is archived",
+    Role.SENT: "learns whom you write to",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Survey:
+    account: Account
+    traits: Traits
+    layout: Layout
+    sizes: Mapping[str, int]  # By the server's name. Without the folders that the server would not count.
+
+    def folders(self, *roles: Role) -> list[str]:
+        """Largest first."""
+        names = (name for name, role in self.layout.roles.items() if role in roles)
+        return sorted(names, key=lambda name: (-self.sizes.get(name, 0), name))
+
+    def messages_in(self, *roles: Role) -> int:
+        return sum(self.sizes.get(name, 0) for name in self.folders(*roles))
+
+    def unmatched(self, patterns: tuple[str, ...], *roles: Role) -> list[str]:
+        paths = [path_of(name, self.traits) for name in self.folders(*roles)]
+        wanted = as_paths(patterns, self.traits)
+        return [pattern for pattern in wanted if not any(matches(path, [pattern]) for path in paths)]
+
+    def filing_suggestion(self) -> str | None:
+        large = [n for n in self.folders(Role.OWN) if self.sizes.get(n, 0) >= MESSAGES_TO_SUGGEST_FILING]
+        taken = (*ARCHIVES, *as_paths(self.account.folders.sort, self.traits))
+        paths = [path for path in as_paths(tuple(large), self.traits) if not matches(path, taken)]
+        if not paths:
+            return None
+        line = toml_line("sort", [*self.account.folders.sort, *paths[:MOST_SUGGESTIONS]])
+        return (
+            f"It could also file good mail for you. If you want that, set in the config's [folders]:\n{line}"
+        )
+
+
+def take_survey(account: Account, remembered: Mapping[str, Role] | None = None) -> Survey:
+    with closing(connect(account)) as mailbox:
+        folders = mailbox.folders(is_wanted)
+        layout = plan_layout(folders, mailbox.traits, account.folders, remembered)
+        sizes = {folder.name: folder.status.messages for folder in folders if folder.status}
+        return Survey(account, mailbox.traits, layout, sizes)
+
+
+def print_folders(survey: Survey, indent: int) -> None:
+    rows: list[tuple[str, object, str]] = []
+    for role in (*USES, *(role for role in Role if role not in USES)):
+        names = survey.folders(role)
+        shown = names[:MOST_OWN_FOLDERS_SHOWN] if role in (Role.OWN, Role.IGNORED) else names
+        rows += [(name, survey.sizes.get(name, "-"), _use_of(name, survey)) for name in shown]
+        if rest := names[len(shown) :]:
+            size = sum(survey.sizes.get(name, 0) for name in rest)
+            rows.append((f"and {len(rest)} more", size, USES.get(role, "learns nothing")))
+    print_table(("Folder", "Messages", "What mailsift does"), rows, indent=indent)
+
+
+def _use_of(name: str, survey: Survey) -> str:
+    role = survey.layout.roles[name]
+    uses = [USES.get(role, "learns nothing")]
+    if name == survey.layout.spam:
+        uses.append("moves spam here")
+    sort = as_paths(survey.account.folders.sort, survey.traits)
+    if role is Role.OWN and matches(path_of(name, survey.traits), sort):
+        uses.append("files mail here")
+    if name in survey.layout.missing:
+        uses.append("will create it")
+    return "; ".join(uses)
