@@ -1,0 +1,1 @@
+"""The folder model: where the user would file a message, and how sure that is. Pure."""

@@ -1,0 +1,213 @@
+"""The folder model: picks the best folder for a message, and says whether that is sure enough to file."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from mailsift.config.settings import ModelSettings, Sorting
+from mailsift.mail import Extract, Lesson
+from mailsift.model.filing.clues import Clues, Floats, Key, clues_of
+from mailsift.model.filing.confidence import Confidence, CutOff
+from mailsift.model.filing.folders import STAYING, Folders
+from mailsift.model.filing.memory import Act, Memory
+from mailsift.model.filing.order import has_heap, interleaved
+from mailsift.model.filing.ranker import Prior, Ranker, softmax
+from mailsift.model.filing.redirects import redirect_of
+from mailsift.model.filing.signals import Signals, signals_of
+from mailsift.model.filing.words import Bayes, Softmax
+
+EXAMPLES_TO_FILE = 5
+# Mail from a stranger is filed only where this share of its text, weighted by rarity, has been seen.
+FAMILIAR_COVERAGE = 0.25
+# A sender whose mail has gone to one folder this consistently (three out of three) is expected there.
+HABIT = 0.75
+# A refit rehearses guessing on this many of the latest lessons; older guesses would have faded anyway.
+REHEARSED = 3000
+# The share of unlearned examples at which their traces in the weights are worth a refit.
+STALE_SHARE = 0.01
+
+# Round numbers that say only what is plain in any mailbox. Each mailbox then learns its own.
+PRIORS = {
+    "base": Prior(4.0, 1.0),
+    "few examples": Prior(0.0),
+    "words": Prior(0.0),
+    "log words": Prior(0.5, 0.3),
+    "sender": Prior(0.5),
+    "sender ever": Prior(0.7),
+    "sender lately": Prior(0.5),
+    "circle": Prior(0.3),
+    "domain": Prior(0.5),
+    "topic": Prior(0.0),
+    "reply": Prior(2.0),
+    "name in sender": Prior(1.0),
+    "name in subject": Prior(2.0),
+    "name in body": Prior(1.0),
+    "coverage": Prior(1.0),
+    "nearest": Prior(0.0, 1.5),
+    "nearest recipients": Prior(0.3),
+    "nearest subject": Prior(0.5),
+    "nearest body": Prior(0.0),
+    "vote": Prior(0.0),
+    "log vote": Prior(0.3, 0.3),
+    "log recent vote": Prior(0.4, 0.3),
+}
+
+
+class Suggestion(NamedTuple):
+    folder: str | None  # The best folder, which may be `STAY`. None while there are no examples.
+    confidence: float
+    sure: bool  # File it. Never true of `STAY`.
+
+
+class Guess(NamedTuple):
+    """A suggestion with its workings."""
+
+    signals: Signals
+    chances: Floats  # By folder number.
+    best: int  # By the experts alone.
+    confidence: float
+    suggestion: Suggestion
+    reason: str
+    eligible: bool  # Only the cut-off decided.
+
+
+class Filer:
+    FORMAT = 1
+
+    def __init__(self, settings: ModelSettings, sorting: Sorting) -> None:
+        self.kind = settings.kind
+        self.folders = Folders()
+        self.memory = Memory()
+        self.words = Bayes(settings.alpha) if settings.kind == "bayes" else Softmax()
+        self.ranker = Ranker(PRIORS)
+        self.confidence = Confidence()
+        self.cut_off = CutOff(sorting.precision)
+        self.unlearned = 0
+
+    def suggest(self, extracts: Sequence[Extract]) -> list[Suggestion]:
+        guesses = (self.guess(clues_of(extract)) for extract in extracts)
+        return [guess.suggestion if guess else Suggestion(None, 0.0, False) for guess in guesses]
+
+    def learn(self, lessons: Sequence[Lesson]) -> None:
+        for lesson in lessons:
+            self._learn(lesson, rehearse=True)
+
+    def unlearn(self, lessons: Sequence[Lesson]) -> None:
+        for lesson in lessons:
+            folder = self.folders.find(lesson.label)
+            if lesson.calibration_only or folder is None or not self.folders.examples[folder]:
+                continue
+            clues = clues_of(lesson.extract)
+            if self.memory.remove(clues, folder):
+                self.words.unlearn(clues, folder)
+                self.folders.examples[folder] -= 1
+                self.unlearned += 1
+
+    def wants_refit(self, incoming: Sequence[Lesson]) -> bool:
+        return (
+            self.unlearned > STALE_SHARE * self.memory.examples
+            or len(incoming) > max(REHEARSED, self.memory.examples)
+            or has_heap(incoming, Counter(self.examples()))
+        )
+
+    def fit(self, lessons: Sequence[Lesson]) -> None:
+        for position, lesson in enumerate(interleaved(lessons)):
+            self._learn(lesson, rehearse=lesson.correction or position >= len(lessons) - REHEARSED)
+
+    def examples(self) -> dict[str, int]:
+        """How many each folder has. It gets mail from `EXAMPLES_TO_FILE` on."""
+        counts = zip(self.folders.names, self.folders.examples.tolist(), strict=True)
+        return {name: count for name, count in counts if count}
+
+    def guess(self, clues: Clues) -> Guess | None:
+        if not self.memory.examples:
+            return None
+        rarity = self.memory.rarity(clues)
+        scores = self.words.scores(clues, rarity, self.folders.examples)
+        if self.kind == "bayes":
+            # Naive Bayes takes every word for independent proof, so its odds grow with a message's length.
+            scores = scores / np.sqrt(len(clues.codes) + 1)
+        chances = softmax(scores)
+        signals = signals_of(clues, rarity, chances, self.memory, self.folders)
+        if self.kind == "combined":
+            chances = np.zeros(len(scores))
+            chances[self.folders.examples > 0] = self.ranker.chances(self._options(signals))
+        best = int(chances.argmax())
+        confidence = self.confidence.of(best, chances[best], signals)
+        return Guess(signals, chances, best, confidence, *self._decide(clues, signals, best, confidence))
+
+    def _decide(
+        self, clues: Clues, signals: Signals, best: int, confidence: float
+    ) -> tuple[Suggestion, str, bool]:
+        redirect = redirect_of(self.memory.sharing(Key.SOURCE, clues))
+        confirmed = redirect is not None and redirect.confirmed
+        folder = redirect.folder if redirect and confirmed else best
+        if confirmed:
+            confidence = max(confidence if folder == best else 0, self.cut_off.value)
+        sure = eligible = False
+        if folder == STAYING:
+            reason = "like mail that you keep in the inbox or file elsewhere"
+        elif self.folders.examples[folder] < EXAMPLES_TO_FILE:
+            reason = f"the folder has fewer than {EXAMPLES_TO_FILE} examples"
+        elif confirmed:
+            sure, reason = True, "you moved this sender's or list's latest mail there"
+        elif redirect and redirect.folder != folder:
+            reason = "you moved this sender's or list's latest mail elsewhere"
+        elif not _is_familiar(signals, folder):
+            reason = "unlike the mail in any folder"
+        else:
+            eligible, sure = True, confidence >= self.cut_off.value
+            reason = f"confidence {'at or above' if sure else 'below'} the cut-off ({self.cut_off.value:.3f})"
+        return Suggestion(self.folders.names[folder], confidence, sure), reason, eligible
+
+    def _options(self, signals: Signals) -> Floats:
+        return np.array([signals[name] for name in self.ranker.names]).T[self.folders.examples > 0]
+
+    def _learn(self, lesson: Lesson, rehearse: bool) -> None:
+        if lesson.calibration_only and not rehearse:
+            return
+        clues = clues_of(lesson.extract)
+        guess = self.guess(clues) if rehearse else None
+        act = Act.MOVED if lesson.correction else Act.FOUND
+        if guess:
+            answer = self.folders.find(lesson.label)
+            expected = guess.confidence >= self.cut_off.value or guess.signals["sender"][guess.best] >= HABIT
+            if lesson.correction and expected and answer != guess.best:
+                act = Act.OVERRULED
+            self._calibrate(guess, answer, lesson.calibration_only)
+        if not lesson.calibration_only:
+            folder = self.folders.find_or_add(lesson.label)
+            self.folders.examples[folder] += 1
+            rarity = self.memory.rarity(clues)
+            self.words.learn(clues, rarity, self.folders.examples, folder)
+            self.memory.add(clues, rarity, folder, act)
+
+    def _calibrate(self, guess: Guess, answer: int | None, was_filed: bool) -> None:
+        taught = self.folders.examples > 0
+        if answer is not None and not taught[answer]:
+            answer = None
+        right = answer == guess.best
+        if was_filed:
+            if answer in (None, STAYING):
+                return
+            # It was sure and right at the time, whatever the model would say of it by now.
+            self.cut_off.learn(max(guess.confidence * right, self.cut_off.value), right=True, filed=True)
+            if not right:
+                return
+        elif guess.eligible or guess.suggestion.sure:
+            suggestion = guess.suggestion
+            hit = answer is not None and self.folders.names[answer] == suggestion.folder
+            self.cut_off.learn(suggestion.confidence, hit, suggestion.sure)
+        self.confidence.learn(guess.best, guess.chances[guess.best], guess.signals, right)
+        if self.kind == "combined":
+            self.ranker.learn(
+                self._options(guess.signals), None if answer is None else int(taught[:answer].sum())
+            )
+
+
+def _is_familiar(signals: Signals, folder: int) -> bool:
+    """The best folder may only be the least bad: something must really tie the message to it."""
+    tied = any(signals[name][folder] for name in ("sender", "reply"))
+    return bool(tied or signals["coverage"][folder] >= FAMILIAR_COVERAGE)

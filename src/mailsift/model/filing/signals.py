@@ -1,0 +1,73 @@
+"""Every expert's opinion of every folder, as the numbers that the rankers weigh."""
+
+import numpy as np
+
+from mailsift.model.filing.clues import Clues, Field, Floats, Key
+from mailsift.model.filing.folders import Folders
+from mailsift.model.filing.memory import Matches, Memory, Neighbours
+
+Signals = dict[str, Floats]
+
+# How much each field counts towards the likeness of two messages. The shares add up to 1.
+FIELD_SHARES = np.array([0.14, 0.14, 0.27, 0.45])
+# A neighbour's recent vote is halved at this age, in examples: a topic is at hand for days.
+RECENT_EXAMPLES = 30
+# Each example from a sender counts this much of the next one.
+SENDER_FADING = 0.6
+
+
+def signals_of(
+    clues: Clues, rarity: Floats, word_chances: Floats, memory: Memory, folders: Folders
+) -> Signals:
+    count = len(folders.names)
+    source = memory.sharing(Key.SOURCE, clues)
+    sender = _shares(source, count)
+    fading = SENDER_FADING ** np.arange(len(source.folders))[::-1]
+    in_sender, in_subject, in_body = folders.named_in(clues)
+    return {
+        "base": np.ones(count),
+        "few examples": 1 / np.maximum(folders.examples, 1),
+        "words": word_chances,
+        "log words": np.log(word_chances + 1e-6),
+        "sender": sender,
+        "sender ever": np.sign(sender),
+        "sender lately": np.bincount(source.folders, fading, count) * (1 - SENDER_FADING),
+        "circle": _shares(memory.sharing(Key.CIRCLE, clues), count),
+        "domain": np.sign(_shares(memory.sharing(Key.DOMAIN, clues), count)),
+        "topic": _shares(memory.sharing(Key.TOPIC, clues), count),
+        "reply": _shares(memory.replied_to(clues), count),
+        "name in sender": in_sender,
+        "name in subject": in_subject,
+        "name in body": in_body,
+        **_neighbour_signals(memory.neighbours(clues, rarity, count), count),
+    }
+
+
+def _shares(matches: Matches, count: int) -> Floats:
+    """Each folder's share of the matches, less for a few than for many."""
+    return np.bincount(matches.folders, minlength=count) / (len(matches.folders) + 1)
+
+
+def _neighbour_signals(neighbours: Neighbours, count: int) -> Signals:
+    def nearest(likeness: Floats) -> Floats:
+        best = np.zeros(count)
+        np.maximum.at(best, neighbours.folders, likeness)
+        return best
+
+    def poll(votes: Floats) -> Floats:
+        # The constant is the vote of one faint neighbour, so that fainter ones elect nobody.
+        return np.bincount(neighbours.folders, votes, count) / (float(votes.sum()) + 0.002)
+
+    likeness = neighbours.likeness @ FIELD_SHARES
+    votes = likeness * likeness * likeness
+    vote = poll(votes)
+    return {
+        "coverage": neighbours.coverage,
+        "nearest": nearest(likeness),
+        "nearest recipients": nearest(neighbours.likeness[:, Field.RECIPIENTS]),
+        "nearest subject": nearest(neighbours.likeness[:, Field.SUBJECT]),
+        "nearest body": nearest(neighbours.likeness[:, Field.BODY]),
+        "vote": vote,
+        "log vote": np.log(vote + 0.02),
+        "log recent vote": np.log(poll(votes / (1 + neighbours.ages / RECENT_EXAMPLES)) + 0.02),
+    }
