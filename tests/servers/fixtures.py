@@ -5,10 +5,13 @@
 """
 
 import os
+import tempfile
 from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
 
+from tests.servers.authority import Authority
 from tests.servers.base import MissingServerError
 from tests.servers.cyrus import Cyrus
 from tests.servers.dovecot import Dovecot
@@ -73,3 +76,26 @@ def proxy_to():
     """Start a proxy, or a provider's profile of it, in front of a user's server."""
     with ExitStack() as stack:
         yield lambda user, kind=Proxy, **options: stack.enter_context(kind(user.server, **options))
+
+
+@pytest.fixture(scope="session")
+def _authority():
+    # Not pytest's folder, which Dovecot's own user may not enter.
+    with Authority() as authority, tempfile.NamedTemporaryFile(prefix="oauth-") as file:
+        Path(file.name).chmod(0o644)
+        yield authority, authority.dovecot_settings(Path(file.name))
+
+
+@pytest.fixture
+def oauth_user(_authority, new_user, monkeypatch):
+    """A user of a Dovecot that checks XOAUTH2 tokens with the `authority`."""
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    authority, settings = _authority
+    user = new_user(Dovecot, extra=settings)
+    authority.reset(user.name)
+    return user
+
+
+@pytest.fixture
+def authority(_authority, oauth_user):
+    return _authority[0]

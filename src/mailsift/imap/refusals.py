@@ -13,7 +13,7 @@ RATE_PAUSE_SECONDS = 60
 CONNECTION_LIMIT_PAUSE_SECONDS = 30
 
 _SUGGESTED_BACKOFF = re.compile(r"back-?off time: *(\d{1,9}) *m", re.I)
-_BANDWIDTH = re.compile(r"bandwidth limit", re.I)
+_BANDWIDTH = re.compile(r"bandwidth limit|volume limit|flow over limit", re.I)
 _RATE = re.compile(r"is throttled|\[THROTTLED\]|rate limit (hit|exceeded)|too many (requests|commands)", re.I)
 _CONNECTION_LIMIT = re.compile(r"(too many|maximum( number of)?) .{0,24}(connections|sessions|logins)", re.I)
 _CREDENTIALS = re.compile(r"\[(AUTHENTICATIONFAILED|AUTHORIZATIONFAILED|EXPIRED)\]", re.I)

@@ -1,0 +1,46 @@
+"""`mailsift login`: the OAuth sign-in."""
+
+import os
+import sys
+
+import click
+
+from mailsift.cli.context import account_option, one_account
+
+
+def _open_page(address: str) -> None:
+    # Without a desktop, `webbrowser` would start a text browser in the terminal that we are reading from.
+    if sys.platform == "darwin" or os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"):
+        import threading
+        import webbrowser
+
+        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+
+
+@click.command()
+@account_option
+@click.option("--no-browser", is_flag=True, help="Only print the address, to open on another machine.")
+def command(account_name: str | None, no_browser: bool) -> None:
+    """Sign in with OAuth, and keep the tokens in the account's state folder.
+
+    Gmail prints an address to open in a browser, and Microsoft a code to type in one. The browser can be on
+    any machine.
+    """
+    from mailsift.imap.oauth.browser import sign_in_by_browser
+    from mailsift.imap.oauth.device import sign_in_by_code
+    from mailsift.imap.oauth.endpoints import endpoints_of
+    from mailsift.imap.oauth.tokens import save_tokens
+    from mailsift.imap.session import connect
+    from mailsift.store.files import make_private_folder
+
+    account = one_account(account_name)
+    endpoints = endpoints_of(account)
+    make_private_folder(account.state_dir)
+    if endpoints.device_url:
+        tokens = sign_in_by_code(account, endpoints, click.echo)
+    else:
+        open_page = (lambda _: None) if no_browser else _open_page
+        tokens = sign_in_by_browser(account, endpoints, click.echo, open_page, sys.stdin)
+    save_tokens(account, tokens)
+    connect(account).close()
+    click.echo(f"Signed in: {account.host} accepts {account.username}.")

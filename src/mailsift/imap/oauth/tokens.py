@@ -1,0 +1,84 @@
+"""Keeps an account's OAuth tokens in its state folder, and fresh."""
+
+import fcntl
+import json
+import os
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import TextIO
+
+from mailsift.config.settings import Account
+from mailsift.errors import LoginError, StateError
+from mailsift.imap.oauth.exchange import Tokens, refreshed
+
+TOKEN_FILE = "oauth.json"
+
+# A token about to expire might do so on its way to the server.
+EXPIRY_MARGIN_SECONDS = 120
+
+
+def access_token(account: Account, refused: str | None = None) -> str:
+    """One that should work, and is not the `refused` one."""
+    with _locked(account) as folder:
+        tokens = _read(account)
+        if tokens.access == refused or tokens.expires_at - EXPIRY_MARGIN_SECONDS < time.time():
+            # The file is made first: where it cannot be, the refresh token must not be spent.
+            with _replacing(account, folder) as file:
+                tokens = refreshed(account, tokens)
+                json.dump(tokens._asdict(), file)
+        return tokens.access
+
+
+def save_tokens(account: Account, tokens: Tokens) -> None:
+    with _locked(account) as folder, _replacing(account, folder) as file:
+        json.dump(tokens._asdict(), file)
+
+
+def _not_signed_in(account: Account) -> LoginError:
+    return LoginError(f"{account.name} is not signed in\nRun `mailsift login --account {account.name}`.")
+
+
+def _read(account: Account) -> Tokens:
+    try:
+        stored = json.loads((account.state_dir / TOKEN_FILE).read_bytes())
+        return Tokens(str(stored["access"]), str(stored["refresh"]), float(stored["expires_at"]))
+    except (FileNotFoundError, ValueError, KeyError, TypeError):
+        raise _not_signed_in(account) from None
+
+
+@contextmanager
+def _locked(account: Account) -> Iterator[int]:
+    """A rotated refresh token works once, so the daemon and a command must not both spend it."""
+    try:
+        with ExitStack() as stack:
+            folder = os.open(account.state_dir, os.O_RDONLY | os.O_DIRECTORY)
+            stack.callback(os.close, folder)
+            fcntl.flock(folder, fcntl.LOCK_EX)
+            yield folder
+    except FileNotFoundError:
+        raise _not_signed_in(account) from None
+    except OSError as error:
+        raise StateError(
+            f"cannot keep the OAuth tokens in {account.state_dir}: {error.strerror}\n"
+            "Check the folder's owner and the free space."
+        ) from None
+
+
+@contextmanager
+def _replacing(account: Account, folder: int) -> Iterator[TextIO]:
+    descriptor, draft = tempfile.mkstemp(dir=account.state_dir, prefix=f"{TOKEN_FILE}.")  # Mode 0600.
+    try:
+        with os.fdopen(descriptor, "w") as file:
+            if os.geteuid() == 0:
+                owner = os.fstat(folder)
+                os.fchown(descriptor, owner.st_uid, owner.st_gid)
+            yield file
+            file.flush()
+            os.fsync(descriptor)
+        Path(draft).replace(account.state_dir / TOKEN_FILE)
+        os.fsync(folder)
+    finally:
+        Path(draft).unlink(missing_ok=True)
