@@ -1,9 +1,11 @@
 """Work on any amount of mail: a batch at a time, on every core, in bounded memory."""
 
+import gc
 import os
 import signal
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import chain, islice
 from typing import TypeVar
 
@@ -11,9 +13,10 @@ import click
 
 from mailsift.errors import MailsiftError
 from mailsift.printable import printable
-from mailsift.sources.files import Message
+from mailsift.sources.files import Found, Message, opened
 
 T = TypeVar("T")
+F = TypeVar("F", bound=Found)
 
 # Large enough that an array operation costs more than its call, small enough to stay in the CPU's cache.
 BATCH_MESSAGES = 128
@@ -21,30 +24,41 @@ BATCH_BYTES = 2 * 2**20
 # One reader cannot keep more busy.
 MOST_WORKERS = 8
 _HEAP_BYTES = 30 * 2**20
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def note(text: str) -> None:
     click.echo(f"mailsift: {printable(text)}", err=True)
 
 
-def in_batches(work: Callable[[list[Message]], T], messages: Iterable[Message]) -> Iterator[T]:
+def in_batches(work: Callable[[list[Message]], T], mail: Iterable[Found]) -> Iterator[T]:
     """The result of `work` for each batch, in order. It may run in another process."""
-    batches = _batches(messages)
+    _suit_memory_to_bulk()
+    batches = _batches(mail)
     leading = list(islice(batches, 2))
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    spread = map if len(leading) < 2 or cores < 2 else partial(_in_workers, count=min(cores, MOST_WORKERS))
+    return chain.from_iterable(spread(partial(_open_and_work, work), chain(leading, batches)))
+
+
+def _suit_memory_to_bulk() -> None:
     # Once it has freed a block this large, glibc stops handing memory back to the system after each page of
     # HTML and each array, which otherwise doubles their cost. The block itself is never touched.
     bytes(_HEAP_BYTES)
-    if len(leading) < 2 or cores < 2:
-        return map(work, chain(leading, batches))
-    return _in_workers(work, chain(leading, batches), min(cores, MOST_WORKERS))
+    # A batch's objects all die with it, so searching them for cycles is wasted.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 
 
-def _batches(messages: Iterable[Message]) -> Iterator[list[Message]]:
+def _open_and_work(work: Callable[[list[Message]], T], batch: list[Found]) -> list[T]:
+    """Cut again, now that the sizes of the files are known."""
+    return [work(messages) for messages in _batches(opened(batch, note))]
+
+
+def _batches(messages: Iterable[F]) -> Iterator[list[F]]:
     batch, size = [], 0
     for message in messages:
         batch.append(message)
-        size += len(message.raw)
+        size += len(message.raw) if isinstance(message, Message) else 0
         if len(batch) == BATCH_MESSAGES or size >= BATCH_BYTES:
             yield batch
             batch, size = [], 0
@@ -52,9 +66,7 @@ def _batches(messages: Iterable[Message]) -> Iterator[list[Message]]:
         yield batch
 
 
-def _in_workers(
-    work: Callable[[list[Message]], T], batches: Iterator[list[Message]], count: int
-) -> Iterator[T]:
+def _in_workers(work: Callable[[list[Found]], T], batches: Iterator[list[Found]], count: int) -> Iterator[T]:
     from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
     from multiprocessing import get_context
 

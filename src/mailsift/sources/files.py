@@ -3,7 +3,7 @@
 import os
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from io import FileIO
 from itertools import chain
@@ -39,26 +39,54 @@ class Message(NamedTuple):
     raw: bytes
 
 
-def read_mail(path: str, note: Callable[[str], None] = lambda _: None) -> Iterator[Message]:
+class Unopened(NamedTuple):
+    """A file in a folder that is one message whatever it holds, so that any process can read it."""
+
+    source: str
+
+
+Found = Message | Unopened
+Note = Callable[[str], None]
+
+
+def read_mail(path: str, note: Note = lambda _: None) -> Iterator[Message]:
     """Every message at a path, or at "-" for standard input. `note` is told what was passed over.
 
     Raises `InputError` if the path cannot be read or holds no mail.
     """
-    found = False
+    return opened(find_mail(path, note), note)
+
+
+def find_mail(path: str, note: Note) -> Iterator[Found]:
+    """The first half of `read_mail`."""
+    is_empty = True
     try:
-        for message in _read_path(path, note):
-            found = True
-            yield message
+        for found in _find_at(path, note):
+            is_empty = False
+            yield found
     except OSError as error:
         raise InputError(f"cannot read {error.filename or path}: {error.strerror}; {_cure(error)}") from error
-    if not found:
+    if is_empty:
         raise InputError(f"{'standard input' if path == STDIN else path} holds no mail; {_ACCEPTED}")
+
+
+def opened(mail: Iterable[Found], note: Note) -> Iterator[Message]:
+    """The second half of `read_mail`."""
+    for found in mail:
+        if isinstance(found, Message):
+            yield found
+            continue
+        try:
+            yield from _read_file(found.source, is_one_message=True)
+        except OSError as error:  # Such as mail that a client moved since the folder was listed.
+            note(f"passed over {found.source}: {error.strerror}")
 
 
 def read_one(path: str) -> Message:
     """The message at a path that must hold exactly one."""
     messages = read_mail(path)
-    message = next(messages)
+    if not (message := next(messages, None)):
+        raise InputError(f"cannot read the mail in {path}; check its permissions")
     if next(messages, None):
         raise InputError(f"{path} holds more than one message; give a file with just one")
     return message
@@ -68,35 +96,38 @@ def _cure(error: OSError) -> str:
     return "check its permissions" if isinstance(error, PermissionError) else "check the path"
 
 
-def _read_path(path: str, note: Callable[[str], None]) -> Iterator[Message]:
+def _find_at(path: str, note: Note) -> Iterator[Found]:
     if path == STDIN:
         return _read_stream(path, sys.stdin.buffer.read, must_look_like_mail=False)
     if S_ISDIR(os.stat(path).st_mode):  # noqa: PTH116 (a Path costs as much as reading the message)
-        return _read_folder(path, note)
+        return _find_in_folder(path, note)
     return _read_named_file(path)
 
 
 def _read_named_file(path: str) -> Iterator[Message]:
     try:
-        yield from _read_file(path)
+        yield from _read_file(path, _is_eml(path))
     except _NotMailError as error:
         raise InputError(f"{path} holds no mail; {error}") from None
 
 
-def _read_folder(folder: str, note: Callable[[str], None]) -> Iterator[Message]:
+def _find_in_folder(folder: str, note: Note) -> Iterator[Found]:
     not_mail = 0
     for path, in_maildir in _files_under(folder, note):
+        if in_maildir or _is_eml(path):
+            yield Unopened(path)
+            continue
         try:
-            yield from _read_file(path, is_one_message=in_maildir)
+            yield from _read_file(path, is_one_message=False)
         except _NotMailError:
             not_mail += 1
-        except OSError as error:  # Such as mail that a client moved since the folder was listed.
+        except OSError as error:
             note(f"passed over {path}: {error.strerror}")
     if not_mail:
         note(f"passed over {not_mail} of the files in {folder} as not mail")
 
 
-def _files_under(folder: str, note: Callable[[str], None]) -> Iterator[tuple[str, bool]]:
+def _files_under(folder: str, note: Note) -> Iterator[tuple[str, bool]]:
     """Each file in order of name, and whether it is a Maildir's."""
     entries = _listing(folder)
     folders = {entry.name: entry.path for entry in entries if entry.is_dir()}
@@ -129,8 +160,11 @@ class _NotMailError(Exception):
     """Its text is the cure."""
 
 
-def _read_file(path: str, is_one_message: bool = False) -> Iterator[Message]:
-    is_one_message = is_one_message or path[-4:].lower() == ".eml"
+def _is_eml(path: str) -> bool:
+    return path[-4:].lower() == ".eml"
+
+
+def _read_file(path: str, is_one_message: bool) -> Iterator[Message]:
     with FileIO(path) as file:
         yield from _read_stream(path, file.read, not is_one_message, is_one_message)
 

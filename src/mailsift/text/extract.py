@@ -9,7 +9,7 @@ from mailsift.text import limits
 from mailsift.text.addresses import addresses_in, display_name
 from mailsift.text.charsets import decode_words
 from mailsift.text.disguises import undisguise
-from mailsift.text.header import Fields, first, read_fields, split_header
+from mailsift.text.header import TWICE, Fields, read_fields, split_header
 from mailsift.text.html import render
 from mailsift.text.links import join_links, links_in
 from mailsift.text.mime import Text, read_parts
@@ -34,6 +34,7 @@ _DESCRIPTIVE_FIELDS = (
     "importance",
     "content-language",
 )
+_AT_ONCE = 64
 _ID = re.compile(r"<[^<>\s]{1,250}>")
 _ID_SHAPE = bytes.maketrans(
     (string.digits + string.ascii_letters).encode(), b"9" * 10 + b"a" * 26 + b"A" * 26
@@ -44,32 +45,42 @@ _BOUNDARY = re.compile(r";\s*boundary\s*=[^;]*", re.IGNORECASE)
 def extract_all(raws: Sequence[bytes]) -> list[Extract]:
     """An extract for each message, in order. Mail of which nothing can be read gives an empty one."""
     extracts = []
-    for raw in raws:
+    for start in range(0, len(raws), _AT_ONCE):
+        some = raws[start : start + _AT_ONCE]
         try:
-            extracts.append(extract(raw))
+            extracts += _extract_in_steps(some)
         except Exception:  # A parser's failure on one stranger's message must not stop the others.
-            extracts.append(Extract())
+            extracts += [extract_all([raw])[0] for raw in some] if len(some) > 1 else [Extract()]
     return extracts
 
 
 def extract(raw: bytes) -> Extract:
-    header, body = split_header(raw[: limits.MESSAGE_BYTES])
-    fields = read_fields(header)
-    parts = read_parts(fields, body)
-    marks = parts.marks
-    text, links = _shown(parts.texts, marks)
-    recipients = ",".join([first(fields, "to"), first(fields, "cc"), first(fields, "bcc")])
-    references = _ID.findall(f"{first(fields, 'references')} {first(fields, 'in-reply-to')}")
-    message_id = _bracketed(first(fields, "message-id"))
-    results = fields.get("authentication-results", [])[: limits.AUTHENTICATION_RESULTS]
+    """Unlike `extract_all`, lets a parser's failure through."""
+    return _extract_in_steps([raw])[0]
+
+
+def _extract_in_steps(raws: Sequence[bytes]) -> list[Extract]:
+    """A step for all the messages, then the next: each step's code stays in the CPU's cache."""
+    halves = [split_header(raw[: limits.MESSAGE_BYTES]) for raw in raws]
+    fields = [read_fields(header) for header, _ in halves]
+    parts = [read_parts(each, body) for each, (_, body) in zip(fields, halves, strict=True)]
+    shown = [_shown(each.texts, each.marks) for each in parts]
+    return [_extract(a, b.marks, *c) for a, b, c in zip(fields, parts, shown, strict=True)]
+
+
+def _extract(fields: Fields, marks: list[str], text: str, links: list[str]) -> Extract:
+    recipients = ",".join([fields.get("to", ""), fields.get("cc", ""), fields.get("bcc", "")])
+    references = _ID.findall(f"{fields.get('references', '')} {fields.get('in-reply-to', '')}")
+    message_id = _bracketed(fields.get("message-id", ""))
+    results = fields.get("authentication-results", "").split("\n")[: limits.AUTHENTICATION_RESULTS]
     return Extract(
-        subject=_line(decode_words(first(fields, "subject")), marks),
-        sender=_sender(fields.get("from", [])),
-        sender_name=_line(display_name(first(fields, "from")), marks),
+        subject=_line(decode_words(fields.get("subject", "")), marks),
+        sender=_sender(fields.get("from", "")),
+        sender_name=_line(display_name(fields.get("from", "").rstrip()), marks),
         recipients=" ".join(addresses_in(recipients)[: limits.RECIPIENTS]),
         message_id=message_id,
         references=" ".join(list(dict.fromkeys(references))[-limits.REFERENCES :]),
-        list_id=_bracketed(first(fields, "list-id")).strip("<>").lower(),
+        list_id=_bracketed(fields.get("list-id", "")).strip("<>").lower(),
         authentication="\n".join([" ".join(result.split()) for result in results]),
         headers=_chosen_fields(fields, message_id),
         body=text,
@@ -83,30 +94,35 @@ def _shown(texts: list[Text], marks: list[str]) -> tuple[str, list[str]]:
     shown: list[str] = []
     links: list[str] = []
     room = limits.PAGE_CHARACTERS
-    for content, is_html, stand_in in texts:
-        if is_html:
+    for part in texts:
+        content, stand_in = part.decoded(), part.stand_in
+        if part.is_html:
             page = render(content, room)
             room = max(room - len(content), 0)
             marks += ["html" if stand_in else "html-only", *page.marks]
             links += page.links
-            content = stand_in.content if stand_in and not any(page) else page.text
-        shown.append(content if len(content) < limits.PAGE_CHARACTERS else _leading_words(content))
-    text = undisguise("\n".join(shown)[: limits.PAGE_CHARACTERS], marks)
-    if len(text) > limits.BODY_CHARACTERS:  # Blank space must not push the words past the limit.
-        text = _leading_words(text)[: limits.BODY_CHARACTERS]
-    return text.strip(), links + links_in(text)
+            content = stand_in.decoded() if stand_in and not any(page) else _leading_words(page.text)
+        elif len(content) > limits.BODY_CHARACTERS:
+            content = _leading_words(content)
+        shown.append(content)
+    disguised = "\n".join(shown)[: limits.PAGE_CHARACTERS]
+    text = undisguise(disguised, marks)
+    if len(text) < len(disguised):  # Invisible characters may have stood between the blanks.
+        text = _leading_words(text)
+    text = text[: limits.BODY_CHARACTERS].strip()
+    return text, links + links_in(text)
 
 
 def _leading_words(text: str) -> str:
-    """The text with single spaces between as many words as a body can hold."""
+    """The text with single spaces between as many words as a body holds: blank space buries nothing."""
     return " ".join(text.split(maxsplit=limits.BODY_CHARACTERS // 4))[: limits.PAGE_CHARACTERS]
 
 
-def _sender(values: list[str]) -> str:
+def _sender(value: str) -> str:
     # A value that reaches the limit may have lost its real address to the cut.
-    if len(values) != 1 or len(values[0]) >= limits.FIELD_CHARACTERS:
+    if TWICE in value or len(value) >= limits.FIELD_CHARACTERS:
         return ""
-    addresses = addresses_in(values[0])
+    addresses = addresses_in(value)
     return addresses[0] if len(addresses) == 1 else ""
 
 
@@ -116,23 +132,21 @@ def _line(text: str, marks: list[str]) -> str:
 
 def _bracketed(value: str) -> str:
     found = _ID.search(value)
-    return found[0] if found else value[: limits.LINE_CHARACTERS]
+    return found[0] if found else value[: limits.LINE_CHARACTERS].rstrip()
 
 
 def _chosen_fields(fields: Fields, message_id: str) -> str:
     cut = limits.LINE_CHARACTERS
-    lines = [
-        f"{name}: {decode_words(fields[name][0][:cut])}" for name in _DESCRIPTIVE_FIELDS if name in fields
-    ]
+    lines = [f"{name}: {decode_words(fields[name][:cut])}" for name in _DESCRIPTIVE_FIELDS if name in fields]
     if "content-type" in fields:
-        lines.append(f"content-type: {_BOUNDARY.sub('', fields['content-type'][0][:cut])}")
+        lines.append(f"content-type: {_BOUNDARY.sub('', fields['content-type'][:cut])}")
     if message_id:
         # The shape tells the program that made it. The digits themselves are often the date.
         unique, at, host = message_id.partition("@")
         lines.append(f"message-id: {unique.encode().translate(_ID_SHAPE).decode()}{at}{host}")
     lines += [
         f"received: {relay.partition(' by ')[0].partition(';')[0][5:cut]}"
-        for relay in fields.get("received", [])[-limits.RELAYS :]
+        for relay in fields.get("received", "").split("\n")[-limits.RELAYS :]
         if relay.startswith("from ")
     ]
     return undisguise("\n".join(lines)[: limits.CHOSEN_FIELDS_CHARACTERS], [])

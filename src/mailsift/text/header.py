@@ -5,9 +5,13 @@ import re
 from mailsift.text import limits
 from mailsift.text.charsets import declared_charset, decode
 
-# Lower-case name to unfolded values, topmost first. Encoded words are left as they are: decoded, they
-# could pass for an address or for part of an authentication result.
-Fields = dict[str, list[str]]
+# Lower-case name to the unfolded value of its topmost field. Encoded words are left as they are: decoded,
+# they could pass for an address or for part of an authentication result.
+Fields = dict[str, str]
+# Marks a second From, which makes the sender ambiguous whatever it says.
+TWICE = " ;; "
+# Of these, later values are kept too, after this separator.
+_REPEATED = {"received": "\n", "authentication-results": "\n", "from": TWICE}
 
 _FOLD = re.compile(r"\n[ \t]+")
 _FIELD = re.compile(rf"\n([\w-]+)[ \t]*:[ \t]*(.{{0,{limits.FIELD_CHARACTERS}}})", re.ASCII)
@@ -37,12 +41,12 @@ def read_fields(header: bytes) -> Fields:
         text = decode(header, _ascii_compatible(declared_charset(text)))
     fields: Fields = {}
     for name, value in _FIELD.findall("\n" + _FOLD.sub(" ", text)):
-        fields.setdefault(name.lower(), []).append(value)
+        name = name.lower()
+        if name not in fields:
+            fields[name] = value
+        elif name in _REPEATED and len(fields[name]) < 5 * limits.FIELD_CHARACTERS:
+            fields[name] += _REPEATED[name] + value
     return fields
-
-
-def first(fields: Fields, name: str) -> str:
-    return fields[name][0].rstrip() if name in fields else ""
 
 
 def _ascii_compatible(charset: str) -> str:

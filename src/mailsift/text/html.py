@@ -62,7 +62,7 @@ def render(html: str, room: int) -> Page:
                 if misleads(node.text(), target):
                     marks.append("misleading-link")
     text = page.body.text() if page.body else ""
-    return Page(" ".join((text + overflow).split()), links, marks)
+    return Page((text + overflow).strip(), links, marks)
 
 
 def _within_limits(html: str, room: int) -> tuple[str, str]:

@@ -10,7 +10,7 @@ from fast_mail_parser import ParseError, PyLazyMimePart, parse_email_tree
 
 from mailsift.text import limits
 from mailsift.text.charsets import declared_charset, decode
-from mailsift.text.header import Fields, first, read_fields, split_header
+from mailsift.text.header import Fields, read_fields, split_header
 
 _MEDIA_TYPE = re.compile(r"[\w.+-]+/[\w.+-]+")
 _BODY_TYPES = ("text/plain", "text/html", "text/enriched", "text/richtext")
@@ -26,9 +26,13 @@ _NOT_BASE64 = re.compile(rb"[^A-Za-z0-9+/]+")
 
 
 class Text(NamedTuple):
-    content: str
+    content: bytes
+    charset: str
     is_html: bool
     stand_in: "Text | None" = None  # The plain alternative, should the HTML show nothing.
+
+    def decoded(self) -> str:
+        return decode(self.content, self.charset).strip()
 
 
 @dataclass(slots=True)
@@ -43,9 +47,17 @@ class _MisreadError(Exception):
 
 
 def read_parts(fields: Fields, body: bytes) -> Parts:
+    content_type = fields.get("content-type", "")
+    is_bare_text = (
+        _media_type(content_type) == "text/plain"
+        and "content-disposition" not in fields
+        and not _transfer_encoding(fields.get("content-transfer-encoding", ""))
+    )
+    if is_bare_text:  # Most mail, with nothing to parse.
+        return Parts([Text(body[: limits.PART_BYTES], declared_charset(content_type), False)], [])
     # The parser is given only the fields that shape the body: it would decode all the others too.
     header = "".join(
-        f"{name}: {first(fields, name)}\n"
+        f"{name}: {fields[name].rstrip()}\n"
         for name in ("content-type", "content-transfer-encoding", "content-disposition")
         if name in fields
     )
@@ -118,8 +130,8 @@ def _add_text(content: bytes, media_type: str, content_type: str, parts: Parts) 
         charset = declared_charset(content[:2000].decode("ascii", "replace"))
         if charset.lower().startswith(("utf-16", "utf-32")):  # It could not have been read if it were so.
             charset = ""
-    if text := decode(content[: limits.PART_BYTES], charset).strip():
-        parts.texts.append(Text(text, is_html))
+    if content and not content.isspace():
+        parts.texts.append(Text(content[: limits.PART_BYTES], charset, is_html))
 
 
 def _media_type(content_type: str) -> str:
@@ -138,17 +150,17 @@ def _salvage(fields: Fields, body: bytes) -> Parts:
     parts = Parts()
     pieces = [body]
     alternatives_from = None
-    if _media_type(first(fields, "content-type")).startswith(("multipart/", "message/")):
-        pieces = _cut_at_boundaries(first(fields, "content-type").encode(errors="replace"), body)
+    if _media_type(fields.get("content-type", "")).startswith(("multipart/", "message/")):
+        pieces = _cut_at_boundaries(fields.get("content-type", "").encode(errors="replace"), body)
     for number, content in enumerate(pieces):
         if number:
             fields, content = _opened(content)
-        while _media_type(first(fields, "content-type")) == "message/rfc822" and parts.seen < limits.PARTS:
+        while _media_type(fields.get("content-type", "")) == "message/rfc822" and parts.seen < limits.PARTS:
             parts.seen += 1
             content = content[: limits.PART_BYTES]
             parts.marks.append("attachment:message/rfc822")
             fields, content = _opened(content)
-        content_type, disposition = first(fields, "content-type"), first(fields, "content-disposition")
+        content_type, disposition = fields.get("content-type", ""), fields.get("content-disposition", "")
         media_type = _media_type(content_type)
         if media_type.startswith("multipart/"):
             alternatives_from = (
@@ -159,7 +171,7 @@ def _salvage(fields: Fields, body: bytes) -> Parts:
             media_type = "text/plain"
         filename = _FILENAME.search(f"{disposition};{content_type}")
         if _note_kind(media_type, disposition, filename[1] if filename else "", parts):
-            content = _decode_leniently(content, first(fields, "content-transfer-encoding"))
+            content = _decode_leniently(content, fields.get("content-transfer-encoding", ""))
             _add_text(content, media_type, content_type, parts)
         if alternatives_from is not None and media_type == "text/html":
             parts.texts[alternatives_from:] = _shown_alternative(parts.texts[alternatives_from:])

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
-from functools import partial
+from functools import cache, partial
 
 import click
 
@@ -15,7 +15,7 @@ from mailsift.errors import InputError
 from mailsift.printable import printable
 from mailsift.service.judge import Judge
 from mailsift.service.models import Models
-from mailsift.sources.files import Message, read_mail
+from mailsift.sources.files import Found, Message, find_mail
 from mailsift.store.state import open_state
 from mailsift.text.extract import extract_all
 
@@ -55,23 +55,29 @@ def command(paths: tuple[str, ...], account_name: str | None) -> None:
         for lines in in_batches(partial(_judge, account), _messages(paths, failures)):
             click.echo("\n".join(lines))
             advance(len(lines))
+    _judge_of.cache_clear()
     if failures:
         raise InputError("\n".join(printable(str(failure)) for failure in failures))
 
 
-def _messages(paths: Sequence[str], failures: list[InputError]) -> Iterator[Message]:
+def _messages(paths: Sequence[str], failures: list[InputError]) -> Iterator[Found]:
     for path in paths:
         try:
-            yield from read_mail(path, note)
+            yield from find_mail(path, note)
         except InputError as error:
             failures.append(error)
 
 
+@cache
+def _judge_of(account: Account) -> Judge:
+    """Each process opens its own: a connection to SQLite must not be carried into a worker."""
+    state = click.get_current_context().with_resource(open_state(account.state_dir))
+    return Judge(state, account, Models(state, account))
+
+
 def _judge(account: Account, batch: list[Message]) -> list[str]:
     extracts = extract_all([message.raw for message in batch])
-    # Opened for each batch, since a connection to SQLite must not be carried into another process.
-    with open_state(account.state_dir) as state:
-        decisions = Judge(state, account, Models(state, account)).decide(extracts)
+    decisions = _judge_of(account).decide(extracts)
     lines = []
     for message, decision in zip(batch, decisions, strict=True):
         probability = EVEN_ODDS if decision.probability is None else decision.probability

@@ -20,7 +20,7 @@ from mailsift.printable import printable
 from mailsift.service.housekeeping import MOST_EXAMPLES
 from mailsift.service.models import Models
 from mailsift.service.teacher import Prepared, Tally, prepare, teach_files
-from mailsift.sources.files import STDIN, Message, read_mail
+from mailsift.sources.files import STDIN, Message, find_mail
 from mailsift.store.state import State, open_state
 
 # A running daemon waits for each transaction, so each is short.
@@ -109,7 +109,7 @@ def _read(heap: Heap) -> list[Prepared]:
     kept: deque[Prepared] = deque(maxlen=MOST_EXAMPLES[heap.task])
     count = 0
     with progress(f"Reading {heap.title}", None) as advance:
-        for batch in in_batches(_prepare, chain.from_iterable(read_mail(path, note) for path in heap.paths)):
+        for batch in in_batches(_prepare, chain.from_iterable(find_mail(path, note) for path in heap.paths)):
             kept.extend(batch)
             count += len(batch)
             advance(len(batch))
