@@ -1,67 +1,63 @@
-"""From a score to a probability, learned from the scores that mail had before it was learned."""
+"""From a score to a probability, learned from the scores that mail had before it was learned.
+
+A grid of candidate curves is kept, each with how well it has foretold the labels. The curve in use is
+their weighted mean. That costs the same for every lesson, and it cannot fail to converge.
+"""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from mailsift.model.scorer import Scores
+from mailsift.text.features.hashed import Values
 
-_BIN_WIDTH = 0.02
-_CENTRES = np.arange(-100, 101) * _BIN_WIDTH
-_FADING = 1 - 1 / 2000  # A lesson, as the model that gave an old score is not today's.
+_SLOPES = np.geomspace(0.5, 60, 22, dtype=np.float32)[:, None]
+_MIDPOINTS = np.linspace(-1, 1, 51, dtype=np.float32)  # The score at which spam and ham are equally likely.
+# People misfile, so some labels are wrong whatever the score. Unless the curves allow for that, they
+# flatten until nothing is junked.
+_MISFILED = np.array([0.0002, 0.005, 0.02, 0.06], np.float32)[:, None, None]
 
-# The log odds are slope * score + offset. Until there is evidence: these, give or take the spreads.
-_USUAL = np.array([11.0, -0.5])
-_SPREADS = np.array([2.0, 1.0])
-_LEAST_SLOPE = 0.01
-# People misfile, so some labels are wrong whatever the score. Left out of the fit, those would flatten
-# the curve until nothing was junked. Their share is measured where the model is surest.
-_SURE = np.abs(_CENTRES) >= 0.7
-_CLEAN_LABELS = 100.0  # Made-up right labels in that measure.
-_MOST_MISFILED = 0.1
-_ROUNDS = 30
+# What holds until there is evidence, from replays of mailboxes of 50 to 5,000 examples.
+_USUAL_SLOPE = 11.0
+_SLOPE_SPREAD = 0.3  # As a natural logarithm.
+_MIDPOINT_SPREAD = 0.2
+_MISFILED_SHARES = np.array([0.8, 0.15, 0.04, 0.01])[:, None, None]
+
+# Some good mail, such as a first newsletter, looks just like spam, and a mailbox has too little of it to
+# show how much. So above these log odds, certainty grows more slowly.
+_BEND = 1.5
+_RISE_AFTER_BEND = 0.5
+
+_FADING = 1 - 1 / 2000  # With each lesson, since the model that gave an old score is not today's.
 
 
 class Calibration:
     def __init__(self) -> None:
-        self.histogram = np.zeros((2, len(_CENTRES)))  # Ham, then spam.
-        self.slope, self.offset = _USUAL.tolist()
+        self.log_likelihoods = np.zeros((len(_MISFILED), len(_SLOPES), len(_MIDPOINTS)), np.float32)
+        self.slope, self.midpoint = _USUAL_SLOPE, 0.0
 
     def record(self, scores: Sequence[float], spam: Sequence[bool]) -> None:
-        middle = len(_CENTRES) // 2
         for score, is_spam in zip(scores, spam, strict=True):
-            self.histogram *= _FADING
-            self.histogram[int(is_spam), middle + max(-middle, min(round(score / _BIN_WIDTH), middle))] += 1
-        self.slope, self.offset = _fit(self.histogram)
+            log_odds = _bent(_SLOPES * (score - _MIDPOINTS))
+            foretold = sigmoid(log_odds if is_spam else -log_odds)
+            self.log_likelihoods *= _FADING
+            self.log_likelihoods += np.log(_MISFILED + (1 - 2 * _MISFILED) * foretold)
+        surprise = (np.log(_SLOPES / _USUAL_SLOPE) / _SLOPE_SPREAD) ** 2 + (
+            _MIDPOINTS / _MIDPOINT_SPREAD
+        ) ** 2
+        belief = self.log_likelihoods - surprise / 2
+        weights = (np.exp(np.maximum(belief - belief.max(), -50)) * _MISFILED_SHARES).sum(axis=0)
+        weights /= weights.sum()
+        self.slope, self.midpoint = float((weights * _SLOPES).sum()), float((weights * _MIDPOINTS).sum())
 
-    def probabilities(self, scores: Scores) -> Scores:
-        return _sigmoid(self.slope * scores + self.offset)
+    def log_odds(self, scores: Scores) -> Values:
+        return _bent(self.slope * (scores - self.midpoint))
 
 
-def _sigmoid(log_odds: Scores) -> Scores:
-    probabilities: Scores = 0.5 + 0.5 * np.tanh(log_odds / 2)
-    return probabilities
+def sigmoid(log_odds: Values) -> Values:
+    return 0.5 + 0.5 * np.tanh(log_odds / 2)
 
 
-def _fit(histogram: Scores) -> tuple[float, float]:
-    """The most probable slope and offset, by Fisher scoring."""
-    ham, spam = histogram
-    total = ham + spam
-    contrary = np.where(_CENTRES > 0, ham, spam)
-    misfiled = min(contrary[_SURE].sum() / (total[_SURE].sum() + _CLEAN_LABELS), _MOST_MISFILED) + 1e-6
-    inputs = np.array([_CENTRES, np.ones(len(_CENTRES))])
-    curve = _USUAL.copy()
-    for _ in range(_ROUNDS):
-        truly = _sigmoid(curve @ inputs)
-        labelled = misfiled + (1 - 2 * misfiled) * truly
-        change = (1 - 2 * misfiled) * truly * (1 - truly)
-        weight = change / (labelled * (1 - labelled))
-        gradient = inputs @ (weight * (spam - total * labelled)) - (curve - _USUAL) / _SPREADS**2
-        information = (inputs * (total * weight * change)) @ inputs.T + np.diag(_SPREADS**-2)
-        step = np.linalg.solve(information, gradient)
-        size = np.abs(step).max()
-        curve += step / max(1, size / (0.3 * curve[0] + 0.1))  # A full step from far away overshoots.
-        curve[0] = max(curve[0], _LEAST_SLOPE)
-        if size < 0.01:
-            break
-    return float(curve[0]), float(curve[1])
+def _bent(log_odds: Values) -> Values:
+    bent: Values = np.minimum(log_odds, _BEND + _RISE_AFTER_BEND * (log_odds - _BEND))
+    return bent

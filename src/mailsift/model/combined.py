@@ -27,6 +27,7 @@ _TEAMWORK = 0.4  # A view mends its own error at 0, and only the vote's at 1.
 _LARGEST_ERROR = 1.1  # So that one misfiled message teaches little more than a new one.
 _OVERSHOOT = 0.5  # How much a score beyond its target is pulled back, which keeps the scale steady.
 _STEP = 1.1
+_BALANCE = 0.25  # The commoner label takes smaller steps, or it would drag every score its way.
 _SETTLING = 3.0  # How fast a weight's steps shrink as its feature is seen again.
 _DAMPING = 0.01
 
@@ -63,7 +64,9 @@ class Combined(Scorer):
 
         directions = reading.attention / np.sqrt(_SETTLING * reading.sightings + 1)
         reach = message.sums(directions * reading.attention) / reading.lengths + _DAMPING * reading.lengths
-        self.weights[message.slots] += directions * message.spread(sign * _STEP * errors / reach)
+        rarity = (self.counts.messages[not spam] + 1) / (self.counts.messages[spam] + 1)
+        step = sign * _STEP * min(rarity, 1) ** _BALANCE
+        self.weights[message.slots] += directions * message.spread(step * errors / reach)
         self.counts.add(message.slots, spam)
         return bayes + vote
 

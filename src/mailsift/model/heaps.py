@@ -1,49 +1,54 @@
 """Mail is often taught in heaps, all the ham and then all the spam, which misleads a step-by-step learner.
 
-So whenever a run of one label grows long, everything up to there is dealt evenly and learned afresh.
-Those points depend on the labels alone, so any batching of the same lessons ends in the same model.
+So after a heap, everything up to there is dealt evenly and learned afresh. Where a heap ends depends on
+the labels alone, so from then on any batching of the same lessons gives the same model.
 """
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
-from mailsift.mail import Lesson
+from mailsift.mail import Label, Lesson
 
-_SHORTEST_HEAP = 8
-_HEAP_SHARE = 0.05  # Of all lessons so far. A share keeps the total work of a replay linear.
+# Both limits are shares, which keeps the total work of all fits linear in the number of lessons.
+_HEAP_SHARE = 0.1  # Of its label's examples.
 _GROWTH_SHARE = 0.2
+_FEWEST_LESSONS = 8
 
 
-@dataclass(slots=True)
-class Pace:
-    """Follows a stream of lessons, and knows where a fit is due."""
+class Pace(NamedTuple):
+    """How a stream of lessons has gone, and so where fits are due."""
 
     refit_on_growth: bool
-    taught: int = 0
-    since_fit: int = 0
+    position: int = 0
+    due: int = 0  # The lessons before this position are to be dealt and fitted, and the rest learned.
+    taught: tuple[int, int] = (0, 0)
+    last_was_spam: bool = False
     run: int = 0
-    last_label: str = ""
-    both_labels: bool = False
 
-    def follow(self, lessons: Sequence[Lesson]) -> int:
-        """Returns how many of these lessons come before the last point where a fit is due, or 0."""
-        due = 0
-        for position, lesson in enumerate(lessons, 1):
-            if lesson.calibration_only:
-                continue
-            self.taught += 1
-            self.since_fit += 1
-            self.both_labels |= self.last_label not in ("", lesson.label)
-            self.run = self.run + 1 if lesson.label == self.last_label else 1
-            self.last_label = lesson.label
-            heaped = self.run >= max(_SHORTEST_HEAP, _HEAP_SHARE * self.taught)
-            grown = self.refit_on_growth and self.since_fit >= max(
-                _SHORTEST_HEAP, _GROWTH_SHARE * self.taught
-            )
-            if self.both_labels and (heaped or grown):
-                due, self.run, self.since_fit = position, 0, 0
-        return due
+    def after(self, lessons: Sequence[Lesson]) -> "Pace":
+        _, position, due, (hams, spams), last_was_spam, run = self
+        for lesson in lessons:
+            if not lesson.calibration_only:
+                spam = lesson.label == Label.SPAM
+                if spam != last_was_spam:
+                    if _is_heap(run, spams if last_was_spam else hams):
+                        due = position + 1
+                    last_was_spam, run = spam, 0
+                hams, spams, run = hams + (not spam), spams + spam, run + 1
+            position += 1
+            if self.refit_on_growth and position - due >= max(_FEWEST_LESSONS, _GROWTH_SHARE * position):
+                due = position
+        return Pace(self.refit_on_growth, position, due, (hams, spams), last_was_spam, run)
+
+    def ends_in_heap(self, fitted: int = 0) -> bool:
+        """Whether the lessons since position `fitted` end in a heap."""
+        run = min(self.run, self.position - fitted)
+        return all(self.taught) and _is_heap(run, self.taught[self.last_was_spam])
+
+
+def _is_heap(run: int, examples: int) -> bool:
+    return run >= max(_FEWEST_LESSONS, _HEAP_SHARE * examples)
 
 
 def dealt_evenly(lessons: Sequence[Lesson]) -> list[Lesson]:

@@ -1,7 +1,6 @@
 """The spam model: a scorer of the chosen kind, its calibration, and the user's corrections."""
 
 from collections.abc import Iterator, Sequence
-from copy import copy
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +8,7 @@ import numpy as np
 from mailsift.config.settings import ModelSettings
 from mailsift.mail import Extract, Label, Lesson
 from mailsift.model.bayes import NaiveBayes
-from mailsift.model.calibration import Calibration
+from mailsift.model.calibration import Calibration, sigmoid
 from mailsift.model.combined import Combined
 from mailsift.model.heaps import Pace, dealt_evenly
 from mailsift.model.logistic import Logistic
@@ -27,8 +26,9 @@ _STALE_SHARE = 0.01  # Of the examples: once so many are unlearned, the weights 
 # Holding needs evidence of spam, and a score near 0 may only mean that the text is new to the model.
 # Familiarity is the share of a message's words and pairs that are in one example of this many, or more.
 _COMMON_IN = 200
-_USUAL_FAMILIARITY = 0.3
-_BENEFIT_OF_DOUBT = 0.4  # Taken off the score of wholly unfamiliar mail, before it becomes a probability.
+_FAMILIAR, _UNFAMILIAR = 0.28, 0.18  # 99% of ham is above the first; another language is below the second.
+# The log odds of unfamiliar mail are at most this line's: by default it is held from a score of 0.2.
+_WARY_SLOPE, _WARY_MIDPOINT = 10.0, 0.35
 
 # What makes a look-alike while there is no probability. With hardly any ham, every known word seems
 # spam-like, so most of the text must be known.
@@ -45,19 +45,21 @@ class Assessment(NamedTuple):
 
 
 class SpamModel:
-    FORMAT = 2
+    FORMAT = 4
 
     def __init__(self, settings: ModelSettings) -> None:
         self.scorer = _KINDS[settings.kind](settings.alpha)
         self.calibration = Calibration()
         self.corrections = NearCopies()
         self.pace = Pace(refit_on_growth=not self.scorer.learns_fully_online)
+        self.fitted = 0
         self.unlearned = 0
 
     def fit(self, lessons: Sequence[Lesson]) -> None:
         """On a new model: the same result as keeping one current through these lessons."""
-        due = copy(self.pace).follow(lessons)
-        self.pace.follow(lessons[:due])
+        whole = self.pace.after(lessons)
+        self.fitted = due = len(lessons) if whole.ends_in_heap() else whole.due
+        self.pace = self.pace.after(lessons[:due])
         dealt = dealt_evenly(lessons[:due])
         taught = [not lesson.calibration_only for lesson in dealt]
         self.calibration.record(self.scorer.fit(self._each(dealt), _is_spam(dealt), taught), _is_spam(dealt))
@@ -72,7 +74,7 @@ class SpamModel:
         ]
         self.calibration.record(scores, spam)
         self._remember_corrections(lessons)
-        self.pace.follow(lessons)
+        self.pace = self.pace.after(lessons)
 
     def unlearn(self, lessons: Sequence[Lesson]) -> None:
         taught = [lesson for lesson in lessons if not lesson.calibration_only]
@@ -84,7 +86,8 @@ class SpamModel:
 
     def wants_refit(self, incoming: Sequence[Lesson]) -> bool:
         stale = self.unlearned > _STALE_SHARE * sum(self.scorer.counts.messages)
-        return stale or copy(self.pace).follow(incoming) > 0
+        pace = self.pace.after(incoming)
+        return stale or pace.due > self.fitted or pace.ends_in_heap(self.fitted)
 
     def examples_needed(self) -> dict[Label, int]:
         ham, spam = (max(0, EXAMPLES_TO_JUNK - count) for count in self.scorer.counts.messages)
@@ -98,13 +101,13 @@ class SpamModel:
         scores = self.scorer.weigh(features).scores(features)
         words = self._words(features)
         familiarity = self._familiarity(words)
-        doubt = _BENEFIT_OF_DOUBT * np.maximum(1 - familiarity / _USUAL_FAMILIARITY, 0)
+        log_odds = self.calibration.log_odds(scores)
+        strangeness = np.interp(familiarity, (_UNFAMILIAR, _FAMILIAR), (1, 0))
+        doubt = strangeness * np.maximum(log_odds - _WARY_SLOPE * (scores - _WARY_MIDPOINT), 0)
         hams, spams = self.scorer.counts.messages
-        if min(hams, spams) >= EXAMPLES_TO_JUNK:
-            probabilities = self.calibration.probabilities(scores - doubt).tolist()
-        else:
-            probabilities = [None] * len(scores)
-        alike = (scores - doubt >= _LOOK_ALIKE_SCORE) & (spams >= EXAMPLES_TO_HOLD)
+        trained = min(hams, spams) >= EXAMPLES_TO_JUNK
+        probabilities = sigmoid(log_odds - doubt).tolist() if trained else [None] * len(scores)
+        alike = (scores >= _LOOK_ALIKE_SCORE) & (spams >= EXAMPLES_TO_HOLD)
         if hams < EXAMPLES_TO_JUNK:
             alike &= familiarity >= _LOOK_ALIKE_FAMILIARITY
         copied = self.corrections.latest(words)
