@@ -11,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mailsift.mail import Extract
+from mailsift.store.codec import pack, unpack
 from mailsift.text import extract as extract_module
 from mailsift.text import limits
 from mailsift.text.extract import extract, extract_all
@@ -176,8 +177,8 @@ def damaged_mail(draw):
 @given(damaged_mail())
 def test_any_bytes_give_bounded_clean_text(raw):
     result = extract(raw)
-    stored = "".join(result).encode()  # Raises on a lone surrogate.
-    assert b"\0" not in stored
+    assert unpack(pack(result)) == result
+    assert "\0" not in "".join(result)
     assert len(result.body) <= limits.BODY_CHARACTERS
     assert len(result.headers) <= limits.CHOSEN_FIELDS_CHARACTERS
     assert "\n" not in result.subject + result.sender + result.sender_name + result.links + result.marks

@@ -1,18 +1,19 @@
-"""How an extract is stored: its fields in order, as a compressed JSON array."""
+"""How an extract is stored: its fields in order, as compressed UTF-8."""
 
-import json
 import zlib
 
 from mailsift.mail import Extract
 
+_SEPARATOR = b"\xff"  # Never part of UTF-8, so no field needs escaping.
+
 
 def pack(extract: Extract) -> bytes:
-    return zlib.compress(json.dumps(extract, ensure_ascii=False).encode("utf-8", "replace"), 1)
+    return zlib.compress(_SEPARATOR.join([field.encode("utf-8", "replace") for field in extract]), 1)
 
 
 def unpack(packed: bytes) -> Extract:
     """Raises ValueError if the bytes are damaged."""
     try:
-        return Extract(*json.loads(zlib.decompress(packed)))
-    except zlib.error as error:
+        return Extract(*map(bytes.decode, zlib.decompress(packed).split(_SEPARATOR)))
+    except (zlib.error, TypeError) as error:
         raise ValueError(error) from error
