@@ -7,6 +7,7 @@ from contextlib import closing, contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
 
+from mailsift.config.settings import Thresholds
 from mailsift.imap.session import connect
 from mailsift.policy.tracked import DAY, Task
 from mailsift.service.cycle import Cycle, Orders
@@ -22,6 +23,7 @@ from tests.servers.client import with_crlf
 
 SEEN, FLAGGED, ANSWERED, DELETED = "\\Seen", "\\Flagged", "\\Answered", "\\Deleted"
 TRAINING = 50
+HOLD_ALL_SPAM = Thresholds(review=0.5, spam=1.1)
 
 
 class TurnableClock(Clock):

@@ -2,14 +2,12 @@
 
 import pytest
 
-from mailsift.config.settings import FolderSettings, Thresholds
-from tests.scenarios.harness import DELETED, SEEN, Home
+from mailsift.config.settings import FolderSettings
+from tests.scenarios.harness import DELETED, HOLD_ALL_SPAM, SEEN, Home
 from tests.scenarios.letters import ham, odd, spam
 from tests.servers.client import MOVE_STYLES
 from tests.servers.cyrus import Cyrus
 from tests.servers.dovecot import Dovecot
-
-HOLD_ALL_SPAM = Thresholds(review=0.5, spam=1.1)
 
 
 def contents(home):
@@ -33,21 +31,21 @@ def test_it_sorts_new_mail_and_changes_nothing_else(real_home):
 
 def test_a_rescue_is_final_in_every_style_and_decides_the_next_near_copy(real_home):
     home = real_home.trained()
+    assert [home.sorted(spam(number)) for number in (100, 101, 102)] == [["Junk"]] * 3
     for number, style in enumerate(MOVE_STYLES, start=100):
         raw = spam(number)
-        assert home.sorted(raw) == ["Junk"]
         home.move(raw, "Junk", "INBOX", style)
         assert home.sorted(spam(number + 100, text_of=number)) == ["INBOX"]
-        home.run(backlog=False)
+        home.run(backlog=True)
         assert home.where(raw) == ["INBOX"]
         assert home.label(raw) == ("ham", "firm")
 
 
 def test_junking_teaches_in_every_style_and_decides_the_next_near_copy(real_home):
     home = real_home.trained()
+    assert [home.sorted(ham(number)) for number in (100, 101, 102)] == [["INBOX"]] * 3
     for number, style in enumerate(MOVE_STYLES, start=100):
         raw = ham(number)
-        assert home.sorted(raw) == ["INBOX"]
         home.move(raw, "INBOX", "Junk", style)
         assert home.sorted(ham(number + 100, text_of=number)) in (["Junk"], ["Review"])
         assert home.label(raw) == ("spam", "firm")
