@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mailsift.mail import Extract
-from mailsift.text.features.words import Hashes, Indices, find_pairs, find_words, join, slots_of, spell
+from mailsift.text.features.words import Hashes, Indices, Words, find_pairs, find_words, join, slots_of, spell
 
 Floats = NDArray[np.float64]
 
@@ -99,7 +99,8 @@ class _Terms:
         self.joined = join([f"{mailbox} {extract.sender_name}", self.topic, extract.body[:BODY_CHARACTERS]])
         words = find_words(self.joined)
         in_subject = slice(*np.searchsorted(words.texts, (1, 2)))
-        self.parts = words, find_pairs(words._make(column[in_subject] for column in words))
+        subject = Words._make(column[in_subject] for column in words)
+        self.parts = words, find_pairs(subject)
         whole = _keys(*(text for _, text in self.addresses)).astype(np.uint64) << np.uint64(32)
         self.fields = np.concatenate(
             [

@@ -20,14 +20,14 @@ PRIORS = {
     "sender": Prior(0.5, 0.5),
     "circle": Prior(0.2, 0.5),
     "nearest": Prior(0.0),
-    "nearest body": Prior(0.0),
+    "very near": Prior(0.0, 2.0),
 }
 
 
 class Confidence:
     """Corrects the best folder's chance by that folder's own record: some are easy, and some overlap."""
 
-    FADING = 0.98  # A folder's record is about its last fifty guesses.
+    FADING = 0.96  # A folder's record is about its last 25 guesses.
 
     def __init__(self) -> None:
         self.ranker = Ranker(PRIORS)
@@ -57,27 +57,28 @@ class CutOff:
 
     # Confidences from 0.5 to 0.9997, closer together where the decision is finer.
     STEPS = 1 / (1 + np.exp(-np.linspace(0, 8, 81)))
-    FADING = 1 - 1 / 2000
-    # Imagined mistakes above every cut-off, so that a short lucky run does not lower it.
-    CAUTION = 1.0
-    # However good the average, no message is filed at more than this multiple of the accepted risk.
-    WORST_RISK = 6
+    FADING = 1 - 1 / 1000
+    # It starts from this many imagined guesses that were as good as their confidence said. Without them, a few
+    # early mistakes stop all filing for months, and a lucky start lets everything through.
+    IMAGINED = 1000
 
     def __init__(self, precision: float) -> None:
         self.risk = 1 - precision
-        # For each step, the mistakes beyond the accepted share. Below zero is good.
+        # For each step, the mistakes at or above it beyond the accepted share. Below zero is good.
         self.excess = np.zeros(len(self.STEPS))
-        self.debt = 0.0  # The same for what was really filed.
-        self.value = precision
+        spread = 1 - self.STEPS >= self.risk / 6
+        at_step = self.IMAGINED * spread / spread.sum() * (1 - self.STEPS - self.risk)
+        self.imagined = np.cumsum(at_step[::-1])[::-1].copy()
+        self.debt = 0.0  # The excess among what was really filed, which later filing must make good.
+        self._place()
 
     def learn(self, confidence: float, right: bool, filed: bool) -> None:
         excess = (not right) - self.risk
         self.excess *= self.FADING
         self.excess[: np.searchsorted(self.STEPS, confidence, "right")] += excess
         self.debt = self.debt * self.FADING + filed * excess
-        good = np.flatnonzero(self.excess + self.CAUTION + max(self.debt, 0) <= 0)
-        # Without a record that is good enough, only a confidence that is itself high enough will do.
-        proven = float(self.STEPS[good[0]]) if len(good) else 1.0
-        self.value = max(
-            min(proven, 1 - self.risk / (1 + max(self.debt, 0))), 1 - self.WORST_RISK * self.risk
-        )
+        self._place()
+
+    def _place(self) -> None:
+        good = np.flatnonzero(self.excess + self.imagined + max(self.debt, 0) < 0)
+        self.value = float(self.STEPS[good[0]]) if len(good) else 1.0

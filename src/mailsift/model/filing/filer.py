@@ -46,6 +46,7 @@ PRIORS = {
     "name in body": Prior(1.0),
     "coverage": Prior(1.0),
     "nearest": Prior(0.0, 1.5),
+    "very near": Prior(0.0, 2.0),
     "nearest recipients": Prior(0.3),
     "nearest subject": Prior(0.5),
     "nearest body": Prior(0.0),
@@ -199,7 +200,8 @@ class Filer:
         elif guess.eligible or guess.suggestion.sure:
             suggestion = guess.suggestion
             hit = answer is not None and self.folders.names[answer] == suggestion.folder
-            self.cut_off.learn(suggestion.confidence, hit, suggestion.sure)
+            # A redirect ignores the cut-off, so says nothing of its steps.
+            self.cut_off.learn(suggestion.confidence * guess.eligible, hit, suggestion.sure)
         self.confidence.learn(guess.best, guess.chances[guess.best], guess.signals, right)
         if self.kind == "combined":
             self.ranker.learn(

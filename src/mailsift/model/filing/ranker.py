@@ -27,7 +27,7 @@ class Ranker:
     """
 
     # Old answers fade over about this many, so that the weights follow a change of habits.
-    MEMORY = 3000
+    MEMORY = 1000
 
     def __init__(self, priors: Mapping[str, Prior]) -> None:
         self.names = tuple(priors)

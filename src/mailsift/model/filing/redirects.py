@@ -6,6 +6,10 @@ import numpy as np
 
 from mailsift.model.filing.memory import Act, Matches
 
+# A sender whose mail has gone back and forth more often than this belongs in several folders, and its
+# messages are told apart by their words.
+MOST_CHANGES = 1
+
 
 class Redirect(NamedTuple):
     folder: int
@@ -23,7 +27,7 @@ def redirect_of(source: Matches) -> Redirect | None:
     overruling = run[source.acts[run] == Act.OVERRULED]
     if not len(overruling):
         return None
-    if overruling[0] < run[-1]:
-        return Redirect(folder, confirmed=True)
-    # Mail of a sender who is known in several folders is told apart by its words.
-    return None if folder in source.folders[: run[0]] else Redirect(folder, confirmed=False)
+    before = source.folders[: run[0]]
+    if folder in before and np.count_nonzero(np.diff(before)) > MOST_CHANGES:
+        return None
+    return Redirect(folder, confirmed=bool(overruling[0] < run[-1]))

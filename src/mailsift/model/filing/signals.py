@@ -60,10 +60,11 @@ def _neighbour_signals(neighbours: Neighbours, count: int) -> Signals:
 
     likeness = neighbours.likeness @ FIELD_SHARES
     votes = likeness * likeness * likeness
-    vote = poll(votes)
+    vote, near = poll(votes), nearest(likeness)
     return {
         "coverage": neighbours.coverage,
-        "nearest": nearest(likeness),
+        "nearest": near,
+        "very near": near**6,
         "nearest recipients": nearest(neighbours.likeness[:, Field.RECIPIENTS]),
         "nearest subject": nearest(neighbours.likeness[:, Field.SUBJECT]),
         "nearest body": nearest(neighbours.likeness[:, Field.BODY]),

@@ -29,7 +29,7 @@ class _Table:
 class Softmax:
     """Softmax regression on TF-IDF, each field at its own length, by one gradient step a message."""
 
-    STEP = 2.5
+    STEP = 1.5
     FIELD_LENGTHS = np.array([0.5, 0.5, 0.7, 1.0])
     # Folders that were given less chance than this are not pushed down, which keeps the table sparse.
     NEGLIGIBLE = 0.02
@@ -45,7 +45,7 @@ class Softmax:
     def contributions(self, clues: Clues, rarity: Floats, examples: Indices) -> Floats:
         """What each word adds to each folder's score."""
         rows = self.table.rows(clues.slots(self.table.bits), len(examples))
-        return self._values(clues, rarity)[:, None] * rows
+        return np.asarray(self._values(clues, rarity)[:, None] * rows, np.float64)
 
     def learn(self, clues: Clues, rarity: Floats, examples: Indices, folder: int) -> None:
         errors = softmax(self.scores(clues, rarity, examples))
