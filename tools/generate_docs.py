@@ -5,6 +5,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import MISSING
 from pathlib import Path
 
+import click
+
+from mailsift.cli.main import COMMANDS, cli
 from mailsift.config.keys import Setting, settings_of
 from mailsift.config.reader import SHARED, TOP_LEVEL
 from mailsift.config.settings import Account
@@ -83,15 +86,31 @@ def key_reference() -> Iterator[str]:
             yield f"| `{setting.name}` | {default} | {_help(setting)} |"
 
 
+def command_reference() -> Iterator[str]:
+    root = click.Context(cli, info_name="mailsift", terminal_width=110)
+    for name in COMMANDS:
+        command = cli.get_command(root, name)
+        context = click.Context(command, root, name)
+        shown = command.get_help(context).splitlines()
+        own = [
+            line
+            for line in shown
+            if not line.startswith(("  --config ", "  --account ", "  -h, --help", "  --help"))
+        ]
+        text = "\n".join(own).replace("\n\nOptions:\n\n", "\n\n").removesuffix("\n\nOptions:")
+        yield f"\n## {name}\n\n```text\n{text}\n```"
+
+
 def _with_generated_end(path: Path, lines: Iterable[str]) -> str:
     return "\n".join([path.read_text("utf-8").partition(MARKER)[0] + MARKER, *lines]) + "\n"
 
 
 def generated_files() -> dict[Path, str]:
-    configuration = ROOT / "docs/configuration.md"
+    configuration, commands = ROOT / "docs/configuration.md", ROOT / "docs/commands.md"
     return {
         ROOT / "config/mailsift.toml": example_config(),
         configuration: _with_generated_end(configuration, key_reference()),
+        commands: _with_generated_end(commands, command_reference()),
     }
 
 

@@ -15,7 +15,7 @@ from mailsift.mail import Label
 from mailsift.mailbox import Role
 from mailsift.policy.tracked import Task
 from mailsift.printable import printable
-from mailsift.service.models import Models
+from mailsift.service.health import examples_needed
 from mailsift.store.state import open_state
 
 INDENT = 10
@@ -73,7 +73,7 @@ def _check_account(account: Account, findings: Findings) -> None:
         state.db.verify()
         findings.fine(f"the state in {account.state_dir} is sound")
         remembered = {each.name: each.remembered_role for each in state.folders.all() if each.remembered_role}
-        examples = state.examples.counts(Task.SPAM), Models(state, account).spam().examples_needed()
+        examples = state.examples.counts(Task.SPAM), examples_needed(state)
     with findings.trying():
         survey = _log_in(account, remembered)
         findings.fine(
@@ -149,7 +149,7 @@ def _check_folders(survey: Survey, findings: Findings) -> None:
 
 
 def _check_training(
-    counts: Mapping[str, int], needed: Mapping[Label, int], survey: Survey | None, findings: Findings
+    counts: Mapping[str, int], needed: Mapping[str, int], survey: Survey | None, findings: Findings
 ) -> None:
     learned = " and ".join(f"{counts.get(label, 0)} {name}" for label, name in LABEL_NAMES.items())
     if not any(needed.values()):
