@@ -1,0 +1,1 @@
+"""Times mailsift's commands and daemon beside their peers. Run `python -m benchmarks.speed --help`."""

@@ -1,0 +1,81 @@
+"""The rows that watch the daemon through the recording proxy."""
+
+import time
+from contextlib import contextmanager
+from email.message import EmailMessage
+from statistics import median
+
+from benchmarks.speed.measure import compare, mailsift, state
+from benchmarks.speed.running import LONG_AGO, SEEN, Daemon, Trained, count_in, wait_until
+from benchmarks.speed.throughput import BURST
+from mailsift.store.post import ring
+from tests.servers.dovecot import Dovecot
+from tests.servers.proxy import Proxy
+
+LATENCY_SECONDS = 0.05
+
+
+@contextmanager
+def _quiet_cycles(trained, user, latency):
+    """Yields a function that wakes the idle daemon as its poll does, and gives seconds and round trips."""
+    with Proxy(user.server, latency=latency) as proxy:
+        config = trained.config_for([user.through(proxy)])
+
+        def cycle():
+            wait_until(lambda: proxy.is_idling, "IDLE")
+            time.sleep(0.05)
+            proxy.reset_counts()
+            start = time.perf_counter()
+            ring(config.parent / "state/a0")
+            wait_until(lambda: "IDLE" in proxy.names[-1:], "the cycle's end", every=0.0002)
+            return time.perf_counter() - start, proxy.round_trips
+
+        with Daemon(config) as daemon:
+            daemon.wait_for(1)
+            cycle()  # The first sees the folders that the daemon itself has made.
+            yield cycle
+
+
+def round_trips(bench):
+    """Round trips and bytes, through a proxy that adds 50 ms."""
+    server, trained = bench.enter_context(Dovecot()), Trained(bench, 2000)
+    for folders in (3, bench.scaled(300)):
+        user = server.new_user()
+        user.client.create(*(f"Folder {number}" for number in range(folders)))
+        with _quiet_cycles(trained, user, LATENCY_SECONDS) as cycle:
+            state(f"round trips of a quiet cycle, {folders} more folders", cycle()[1], "", at_most=3)
+
+    user, proxy = server.new_user(), bench.enter_context(Proxy(server, latency=LATENCY_SECONDS))
+    config = trained.config_for([user.through(proxy)])
+    mailsift(config, "run", "--once")
+
+    def sort(raws):
+        user.client.deliver_all("INBOX", raws)
+        proxy.reset_counts()
+        mailsift(config, "run", "--once")
+
+    count = bench.scaled(BURST)
+    sort(bench.corpus.raws(count))
+    assert count_in(user, "Junk"), "nothing was junked"
+    state(f"round trips of a burst of {count:,}, with the login", proxy.round_trips, "")
+    state("  for each 100 messages", proxy.round_trips / count * 100, "")
+    large = EmailMessage()
+    large["From"], large["Subject"] = "scanner@example.org", "Scans"
+    large.set_content("The scans are attached.")
+    large.add_attachment(bytes(25 * 2**20), "application", "pdf", filename="scans.pdf")
+    sort([])  # The cycle after a burst still looks at what was moved.
+    sort([large.as_bytes()])
+    state("fetched of mail with a 25 MB attachment", proxy.bytes_sent / 1024, "KiB", at_most=512)
+
+
+def quiet_cycle(bench):
+    """A quiet cycle with 200,000 short messages in INBOX, beside one with 2,000."""
+    server, trained, times = bench.enter_context(Dovecot()), Trained(bench, 1000), []
+    count = bench.scaled(200_000)
+    for stored in (count, count // 100):
+        user = server.new_user()
+        notes = [b"From: a@example.org\nSubject: Note %d\n\nAll is well.\n" % n for n in range(stored)]
+        user.client.deliver_all("INBOX", notes, SEEN, LONG_AGO)
+        with _quiet_cycles(trained, user, latency=0) as cycle:
+            times.append(median(cycle()[0] for _ in range(21)) * 1000)
+    compare(f"quiet cycle with {count:,}, beside a hundredth", *times, "ms", at_most=2)
