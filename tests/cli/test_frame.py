@@ -138,9 +138,23 @@ def in_terminal(code, **environment):
         return shown.read(4096).decode()
 
 
-def test_a_narrow_terminal_wraps_cells_and_no_color_is_obeyed():
-    code = "from mailsift.cli.output import *; print_table('AB', [('[b]one two three', 'four five six')])"
-    plain = in_terminal(code, TERM="xterm", COLUMNS="20", NO_COLOR="1")
-    assert sorted(plain.split()) == sorted(["A", "B", "[b]one", "two", "three", "four", "five", "six"])
-    assert max(map(len, plain.splitlines())) <= 20
-    assert "\x1b[1m" in in_terminal(code, TERM="xterm")
+@pytest.mark.parametrize(
+    ("columns", "lines"),
+    [
+        (45, ["ID   Why", "[b]  one two three four five six seven eight"]),
+        (36, ["ID   Why", "[b]  one two three four five six", "     seven eight"]),
+        (28, ["ID", "[b]", "    Why: one two three four", "    five six seven eight"]),
+    ],
+)
+def test_a_narrow_terminal_loses_no_text(capsys, monkeypatch, columns, lines):
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    monkeypatch.setenv("COLUMNS", str(columns))
+    monkeypatch.setenv("NO_COLOR", "1")
+    print_table(("ID", "Why"), [("[b]", "one two three four five six seven eight")])
+    assert capsys.readouterr().out.splitlines() == lines
+
+
+def test_a_terminal_gets_colour_unless_no_color_is_set():
+    code = "from mailsift.cli.output import print_table; print_table('A', [])"
+    assert in_terminal(code, TERM="xterm") == "\x1b[1mA\x1b[0m\r\n"
+    assert in_terminal(code, TERM="xterm", NO_COLOR="1") == "A\r\n"

@@ -11,6 +11,7 @@ import click
 
 from mailsift import __version__
 from mailsift.cli.context import config_option, leading_account_option
+from mailsift.cli.output import print_paragraph
 from mailsift.errors import MailsiftError
 from mailsift.printable import printable
 
@@ -127,7 +128,7 @@ def _describe(error: Exception) -> str:
 
 
 def _fail(message: str, status: int) -> NoReturn:
-    click.echo("mailsift: " + "\n".join(printable(line) for line in message.split("\n")), err=True)
+    print_paragraph(f"mailsift: {message}", err=True)
     sys.exit(status)
 
 

@@ -6,12 +6,15 @@ import sys
 import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import accumulate
 
 import click
 
 from mailsift.printable import printable
 
 GUTTER = "  "
+OVERHANG = "    "  # Sets off the cells that go below their row, for lack of room beside it.
+NARROWEST_WRAPPED_COLUMN = 30
 WIDEST_PARAGRAPH = 100  # Longer lines are hard to read.
 
 
@@ -26,23 +29,35 @@ def print_paragraph(text: str, *, indent: int = 0, label: str = "", err: bool = 
     """Wrapped between words in a terminal. `label` takes the place of the first line's indent."""
     lines = [printable(line) for line in text.split("\n")]
     if (sys.stderr if err else sys.stdout).isatty():
-        room = max(min(shutil.get_terminal_size().columns, WIDEST_PARAGRAPH) - indent, 1)
-        wrapper = textwrap.TextWrapper(room, break_long_words=False, break_on_hyphens=False)
-        lines = [part for line in lines for part in wrapper.wrap(line) or [""]]
+        room = min(shutil.get_terminal_size().columns, WIDEST_PARAGRAPH) - indent
+        lines = [part for line in lines for part in _wrapped(line, room)]
     margin = " " * indent
     click.echo((label or margin) + f"\n{margin}".join(lines), err=err)
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]], *, indent: int = 0) -> None:
-    """A line a row. Only a terminal that is too narrow makes cells wrap."""
+    """A line a row, unless a terminal is too narrow for that. Nothing is ever cut off."""
     table = [[printable(str(cell)) for cell in row] for row in (headers, *rows)]
     widths = [max(map(_width, column)) for column in zip(*table, strict=True)]
-    room = shutil.get_terminal_size().columns - indent
-    if sys.stdout.isatty() and sum(widths) + len(GUTTER) * (len(widths) - 1) > room:
-        lines = _wrapped(table, room)
-    else:
-        lines = [GUTTER.join(map(_padded, row, widths)) for row in table]
-    heading, *body = (" " * indent + line.rstrip() for line in lines)
+    room = shutil.get_terminal_size().columns - indent if sys.stdout.isatty() else sys.maxsize
+    starts = [0, *accumulate(width + len(GUTTER) for width in widths)]
+    fitting = max(1, sum(start - len(GUTTER) <= room for start in starts[1:]))
+    last_room = room - starts[fitting]
+    wraps_last = fitting == len(widths) - 1 and last_room >= NARROWEST_WRAPPED_COLUMN
+
+    def lines_of(row: list[str]) -> Iterator[str]:
+        line = GUTTER.join(map(_padded, row[:fitting], widths))
+        if wraps_last:
+            first, *rest = _wrapped(row[-1], last_room)
+            yield line + GUTTER + first
+            yield from (" " * starts[fitting] + part for part in rest)
+            return
+        yield line
+        for header, cell in zip(headers[fitting:], row[fitting:], strict=True):
+            if cell and row is not table[0]:
+                yield from (OVERHANG + part for part in _wrapped(f"{header}: {cell}", room - len(OVERHANG)))
+
+    heading, *body = (" " * indent + line.rstrip() for row in table for line in lines_of(row))
     click.echo("\n".join([styled(heading, bold=True), *body]))
 
 
@@ -58,18 +73,9 @@ def _padded(text: str, width: int) -> str:
     return text + " " * (width - _width(text))
 
 
-def _wrapped(rows: list[list[str]], width: int) -> list[str]:
-    from rich.console import Console
-    from rich.table import Column, Table
-    from rich.text import Text
-
-    table = Table(*(Column(overflow="fold") for _ in rows[0]), box=None, pad_edge=False, show_header=False)
-    for row in rows:
-        table.add_row(*map(Text, row))
-    console = Console(width=width, color_system=None)
-    with console.capture() as capture:
-        console.print(table)
-    return capture.get().splitlines()
+def _wrapped(text: str, room: int) -> list[str]:
+    # Paths and addresses stay whole, so that they can be copied.
+    return textwrap.wrap(text, max(room, 1), break_long_words=False, break_on_hyphens=False) or [""]
 
 
 @contextmanager

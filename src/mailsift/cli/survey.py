@@ -56,9 +56,7 @@ class Survey:
         if not paths:
             return None
         line = toml_line("sort", [*self.account.folders.sort, *paths[:MOST_SUGGESTIONS]])
-        return (
-            f"It could also file good mail for you. If you want that, set in the config's [folders]:\n{line}"
-        )
+        return f"It could also file good mail for you. For that, put in the config:\n[folders]\n{line}"
 
 
 def take_survey(account: Account, remembered: Mapping[str, Role] | None = None) -> Survey:

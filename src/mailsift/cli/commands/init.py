@@ -19,6 +19,7 @@ from mailsift.errors import ConfigError, MailsiftError, UsageError
 from mailsift.mailbox import Role
 
 DEFAULT_ACCOUNT = "personal"
+OPTIONS_HINT = "init takes --username, --host, --port, --security and --ca-file."
 SECRET_OPTIONS = ("password_file", "password_stdin", "password_env", "password_command", "client_id")
 
 
@@ -130,9 +131,7 @@ def _preview(account: Account) -> None:
     try:
         survey = take_survey(account)
     except MailsiftError as error:
-        raise MailsiftError(
-            f"{error} Nothing was written; see `mailsift init --help` for the options."
-        ) from None
+        raise MailsiftError(f"{error} Nothing was written. {OPTIONS_HINT}") from None
     print_paragraph(f"Logged in to {account.host} as {account.username}.\n")
     print_folders(survey, indent=2)
     good, spam = survey.messages_in(Role.OWN, Role.ALL_MAIL), survey.messages_in(Role.SPAM)
