@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from mailsift.mail import Extract
 from mailsift.text import limits
 from mailsift.text.addresses import addresses_in, display_name
-from mailsift.text.charsets import decode_words
+from mailsift.text.charsets import declared_charset, decode_words
 from mailsift.text.disguises import undisguise
 from mailsift.text.header import TWICE, Fields, read_fields, split_header
 from mailsift.text.html import render
@@ -39,7 +39,6 @@ _ID = re.compile(r"<[^<>\s]{1,250}>")
 _ID_SHAPE = bytes.maketrans(
     (string.digits + string.ascii_letters).encode(), b"9" * 10 + b"a" * 26 + b"A" * 26
 )
-_BOUNDARY = re.compile(r";\s*boundary\s*=[^;]*", re.IGNORECASE)
 
 
 def extract_all(raws: Sequence[bytes]) -> list[Extract]:
@@ -139,7 +138,10 @@ def _chosen_fields(fields: Fields, message_id: str) -> str:
     cut = limits.LINE_CHARACTERS
     lines = [f"{name}: {decode_words(fields[name][:cut])}" for name in _DESCRIPTIVE_FIELDS if name in fields]
     if "content-type" in fields:
-        lines.append(f"content-type: {_BOUNDARY.sub('', fields['content-type'][:cut])}")
+        # Without its other parameters, which a server does not repeat exactly for large mail.
+        content_type = fields["content-type"][:cut]
+        form = f"{content_type.partition(';')[0].strip()} {declared_charset(content_type)}"
+        lines.append(f"content-type: {form.lower().rstrip()}")
     if message_id:
         # The shape tells the program that made it. The digits themselves are often the date.
         unique, at, host = message_id.partition("@")

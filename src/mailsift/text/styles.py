@@ -14,7 +14,7 @@ _NAMED = {"white": WHITE, "snow": WHITE, "ivory": WHITE, "black": (0, 0, 0), "tr
 _HEX = re.compile(r"#?([0-9a-f]{6}|[0-9a-f]{3})")
 _RGB = re.compile(r"rgba?\(\s*(\d{1,3})[\s,]+(\d{1,3})[\s,]+(\d{1,3})(?:[\s,/]+(0?\.?0*)\s*\))?")
 _DECLARATION = re.compile(
-    r"(?:^|;)\s*(display|visibility|opacity|font-size|font|color|background(?:-color|-image)?"
+    r";\s*(display|visibility|opacity|font-size|font|color|background(?:-color|-image)?"
     r"|(?:max-)?(?:height|width)|overflow|left|top|text-indent|margin-left)\s*:([^;!]*)"
 )
 _LENGTH = re.compile(r"(-?(?:\d{1,9}(?:\.\d{1,9})?|\.\d{1,9}))([a-z%]*)")
@@ -36,7 +36,7 @@ class Style(NamedTuple):
 
 @lru_cache(maxsize=256)
 def parse_style(declarations: str) -> Style:
-    rules = {name: value.strip() for name, value in _DECLARATION.findall(declarations.lower())}
+    rules = {name: value.strip() for name, value in _DECLARATION.findall(";" + declarations.lower())}
     if not rules:
         return Style()
     lengths = {name: pixels for name, value in rules.items() if (pixels := _pixels(value)) is not None}

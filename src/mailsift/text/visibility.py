@@ -1,6 +1,7 @@
 """Taking out of a parsed page the text that its reader cannot see."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache
 
@@ -26,14 +27,14 @@ _PLAIN = Style()
 def remove_hidden(page: LexborHTMLParser) -> int:
     """Returns how many characters of text were hidden."""
     sheet = "".join([node.text() for node in page.tags("style")])[: limits.PAGE_CHARACTERS]
-    styled = _styled_nodes(page, sheet)
+    rules = _sheet_rules(sheet)[:_SHEET_RULES] if sheet else []
+    styled = {node.mem_id: (node, _own_style(node.attributes)) for node in page.css(_STYLED)}
     # A sheet may paint a background by a rule that is not followed here.
     canvas = UNKNOWN if "background" in sheet else WHITE
-    distinct = dict.fromkeys([style for _, style in styled.values()])
-    backgrounds = [canvas, *[style.background for style in distinct if style.background][:_BACKGROUNDS]]
-    suspect = {style for style in distinct if _may_hide(style, backgrounds)}
-    if not suspect:
+    if not _suspect([*styled.values(), *rules], canvas):  # As in most mail.
         return 0
+    _apply(rules, page, styled)
+    suspect = _suspect(styled.values(), canvas)
     styles = {key: style for key, (_, style) in styled.items()}
     nodes = [
         (node, style) for node, style in styled.values() if style in suspect and node.tag not in _FRAME_TAGS
@@ -49,9 +50,15 @@ def remove_hidden(page: LexborHTMLParser) -> int:
     return hidden
 
 
-def _may_hide(style: Style, backgrounds: list[Colour]) -> bool:
-    colour = style.colour
-    return bool(style.removed or style.tiny or (colour and any(blends_in(colour, b) for b in backgrounds)))
+def _suspect(styled: Iterable[tuple[object, Style]], canvas: Colour) -> set[Style]:
+    """The styles that could hide text on some background of this page."""
+    distinct = dict.fromkeys([style for _, style in styled])
+    backgrounds = list(dict.fromkeys([canvas, *[style.background or canvas for style in distinct]]))[
+        :_BACKGROUNDS
+    ]
+    colours = {style.colour for style in distinct if style.colour}
+    faint = {colour for colour in colours for background in backgrounds if blends_in(colour, background)}
+    return {style for style in distinct if style.removed or style.tiny or style.colour in faint}
 
 
 def _background(
@@ -94,16 +101,14 @@ def _remove(node: LexborNode) -> int:
     return length
 
 
-def _styled_nodes(page: LexborHTMLParser, sheet: str) -> dict[int, tuple[LexborNode, Style]]:
-    ruled: dict[int, tuple[LexborNode, Style]] = {}
-    for selector, style in _sheet_rules(sheet)[:_SHEET_RULES] if sheet else []:
+def _apply(
+    rules: list[tuple[str, Style]], page: LexborHTMLParser, styled: dict[int, tuple[LexborNode, Style]]
+) -> None:
+    """A node's own style outranks the sheet, and a later rule an earlier one."""
+    for selector, style in reversed(rules):
         with suppress(SelectolaxError):
             for node in page.css(selector):
-                ruled[node.mem_id] = node, _over(ruled.get(node.mem_id, (node, _PLAIN))[1], style)
-    styled = {node.mem_id: (node, _own_style(node.attributes)) for node in page.css(_STYLED)}
-    for key, (node, style) in ruled.items():
-        styled[key] = node, _over(style, styled[key][1]) if key in styled else style
-    return styled
+                styled[node.mem_id] = node, _over(style, styled.get(node.mem_id, (node, _PLAIN))[1])
 
 
 def _own_style(attributes: dict[str, str | None]) -> Style:
