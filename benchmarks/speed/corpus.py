@@ -27,8 +27,8 @@ class Corpus:
     def take(self, count, label=None):
         """Labels and messages from all over the corpus, round again if it is short. None is given twice."""
         mail = [each for each in self._mail if label in (None, each[0])]
-        spread = mail[:: max(len(mail) // count, 1)]
-        return [(name, self.numbered(raw)) for name, raw in itertools.islice(itertools.cycle(spread), count)]
+        places = (n * max(len(mail), count) // count % len(mail) for n in range(count))
+        return [(mail[place][0], self.numbered(mail[place][1])) for place in places]
 
     def raws(self, count, label=None):
         return [raw for _, raw in self.take(count, label)]
