@@ -1,5 +1,6 @@
 import pytest
 
+from mailsift.config import places
 from tests.cli.running import mailsift
 from tests.servers.dovecot import Dovecot
 
@@ -73,3 +74,13 @@ def test_advice_on_a_poor_server_an_open_password_and_a_misnamed_folder(check, n
     assert result.exit_code == 0
     for advice in ("no IDLE", "neither MOVE nor UIDPLUS", "chmod 600", "To use 'Junk' instead"):
         assert advice in result.stdout
+
+
+def test_what_works_for_root_but_not_for_the_system_service(check, tmp_path, monkeypatch):
+    (tmp_path / "password").write_text("secret")
+    (tmp_path / "password").chmod(0o600)
+    assert "system service" not in check(password=None, password_file="password").stdout
+    monkeypatch.setattr(places, "SYSTEM_CONFIG", tmp_path / "mailsift.toml")
+    said = check(password=None, password_file="password").stdout
+    for cure in ('state_dir = "/var/lib/mailsift"', "mkdir -m 700", "chmod 644", "password_credential"):
+        assert cure in said

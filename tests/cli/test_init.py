@@ -5,7 +5,7 @@ import pytest
 
 from mailsift.config.load import load_config
 from mailsift.config.secrets import read_password
-from mailsift.config.starter import service_state_dir
+from mailsift.config.system_service import service_snags, service_state_dir
 from tests.cli.running import mailsift, move_home
 from tests.servers.dovecot import Dovecot
 
@@ -116,7 +116,9 @@ def test_the_service_can_read_its_config_and_only_root_its_password(tmp_path):
         "etc/credentials": 0o700,
         "etc/credentials/personal": 0o600,
     }
-    assert read_password(load_config(tmp_path / "etc/m.toml").accounts[0]) == "secret"
+    config = load_config(tmp_path / "etc/m.toml")
+    assert read_password(config.accounts[0]) == "secret"
+    assert list(service_snags(config)) == []
 
 
 @pytest.mark.parametrize("unit", ["mailsift.service", "mailsift@.service"])

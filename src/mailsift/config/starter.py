@@ -7,12 +7,10 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
-from mailsift.config.places import SYSTEM_CONFIG
 from mailsift.config.secrets import CREDENTIALS_FOLDER
 from mailsift.config.settings import Thresholds
+from mailsift.config.system_service import service_state_dir
 from mailsift.config.writing import toml_line, toml_name
-
-SERVICE_STATE = Path("/var/lib/mailsift")
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,16 +61,6 @@ class Starter:
                     file.write(text.encode())
             on_failure.pop_all()
         return list(files)
-
-
-def service_instance(config: Path) -> str | None:
-    """The NAME of the mailsift@NAME.service that reads this config."""
-    return config.parent.name if config.parent.parent == SYSTEM_CONFIG.parent else None
-
-
-def service_state_dir(config: Path) -> Path:
-    instance = service_instance(config)
-    return SERVICE_STATE.with_name(f"{SERVICE_STATE.name}-{instance}") if instance else SERVICE_STATE
 
 
 def _make_folder(folder: Path, mode: int) -> None:

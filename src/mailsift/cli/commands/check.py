@@ -10,6 +10,7 @@ from mailsift.cli.output import print_paragraph, styled
 from mailsift.cli.survey import Survey, print_folders, take_survey
 from mailsift.config.secrets import read_password
 from mailsift.config.settings import Account
+from mailsift.config.system_service import is_service_config, service_snags
 from mailsift.errors import LoginError, MailsiftError
 from mailsift.mail import Label
 from mailsift.mailbox import Role
@@ -55,10 +56,13 @@ def command(ctx: click.Context, account_name: str | None) -> None:
     It changes nothing on the server. The exit status is 0 if there is at most advice, 78 for a bad config,
     and 1 for any other problem.
     """
-    accounts = chosen_accounts(account_name)
+    config, accounts = current_config(), chosen_accounts(account_name)
     findings = Findings()
     click.echo(styled("Config", bold=True))
-    findings.fine(f"{current_config().path} is valid")
+    findings.fine(f"{config.path} is valid")
+    if is_service_config(config.path):
+        for snag in service_snags(config):
+            findings.advise(snag)
     for account in accounts:
         click.echo(styled(f"\nAccount {printable(account.name)}", bold=True))
         _check_account(account, findings)

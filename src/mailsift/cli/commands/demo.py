@@ -38,10 +38,10 @@ def _keep_running(ctx: click.Context, stage: Stage) -> None:
 
     host, port = stage.server.host, stage.server.port
     click.echo(
-        f"Your turn. Open the mailbox in any mail client, move mail, and watch the log below.\n\n"
+        f"Your turn. Move mail in any mail client, and watch the log below.\n\n"
         f"   host {host}, port {port}, no encryption, username {USERNAME}, password {PASSWORD}\n\n"
         f"In another terminal, for instance:\n\n"
-        f"   neomutt -e 'set ssl_force_tls=no' -f imap://{USERNAME}:{PASSWORD}@{host}:{port}/\n"
+        f"   neomutt -e 'set ssl_force_tls=no' -f imap://{USERNAME}@{host}:{port}/\n"
         f"   mailsift --config {stage.config_path} history\n\n"
         f"Ctrl-C ends the demo, and erases the mailbox.\n"
     )

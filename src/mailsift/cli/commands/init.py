@@ -15,6 +15,7 @@ from mailsift.config.providers import provider_of_address, provider_of_server
 from mailsift.config.secrets import read_password_file
 from mailsift.config.settings import Account
 from mailsift.config.starter import Starter
+from mailsift.config.system_service import is_service_config
 from mailsift.errors import ConfigError, MailsiftError, UsageError
 from mailsift.mailbox import Role
 
@@ -57,7 +58,7 @@ def command(account_name: str | None, service: bool, offline: bool, **options: A
         raise UsageError("give only one of the --password options and --client-id")
     server = _server_keys(options)
     secret, password = _secret(options, server)
-    for_service = service or path.is_relative_to(SYSTEM_CONFIG.parent)
+    for_service = service or is_service_config(path)
     starter = Starter(path, account_name or DEFAULT_ACCOUNT, server | secret, password, for_service)
     account = _validated(starter)
     if not (offline or account.oauth):
