@@ -10,8 +10,11 @@ from typing import NamedTuple
 
 from mailsift.mail import Label, Lesson
 
-# Both limits are shares, which keeps the total work of all fits linear in the number of lessons.
-_HEAP_SHARE = 0.1  # Of its label's examples.
+# The limits are shares, which keeps the total work of all fits linear in the number of lessons.
+# A run is a heap from this share of its label's examples on. Ham comes in long runs by nature, and the
+# lean that they give a model hides no good mail.
+_HAM_HEAP_SHARE, _SPAM_HEAP_SHARE = 0.5, 0.1
+_REDEAL_SHARE = 0.1  # While a heap keeps growing.
 _GROWTH_SHARE = 0.2
 _FEWEST_LESSONS = 8
 
@@ -32,7 +35,7 @@ class Pace(NamedTuple):
             if not lesson.calibration_only:
                 spam = lesson.label == Label.SPAM
                 if spam != last_was_spam:
-                    if _is_heap(run, spams if last_was_spam else hams):
+                    if _is_heap(run, last_was_spam, (hams, spams)):
                         due = position + 1
                     last_was_spam, run = spam, 0
                 hams, spams, run = hams + (not spam), spams + spam, run + 1
@@ -41,14 +44,17 @@ class Pace(NamedTuple):
                 due = position
         return Pace(self.refit_on_growth, position, due, (hams, spams), last_was_spam, run)
 
-    def ends_in_heap(self, fitted: int = 0) -> bool:
-        """Whether the lessons since position `fitted` end in a heap."""
-        run = min(self.run, self.position - fitted)
-        return all(self.taught) and _is_heap(run, self.taught[self.last_was_spam])
+    def ends_in_heap(self) -> bool:
+        return all(self.taught) and _is_heap(self.run, self.last_was_spam, self.taught)
+
+    def outgrows(self, fitted: int) -> bool:
+        """Whether a fit of the lessons before position `fitted` should be done again."""
+        grown = self.position - fitted >= max(_FEWEST_LESSONS, _REDEAL_SHARE * self.run)
+        return self.due > fitted or (grown and self.ends_in_heap())
 
 
-def _is_heap(run: int, examples: int) -> bool:
-    return run >= max(_FEWEST_LESSONS, _HEAP_SHARE * examples)
+def _is_heap(run: int, spam: bool, taught: tuple[int, int]) -> bool:
+    return run >= max(_FEWEST_LESSONS, (_SPAM_HEAP_SHARE if spam else _HAM_HEAP_SHARE) * taught[spam])
 
 
 def dealt_evenly(lessons: Sequence[Lesson]) -> list[Lesson]:

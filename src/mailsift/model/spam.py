@@ -45,7 +45,7 @@ class Assessment(NamedTuple):
 
 
 class SpamModel:
-    FORMAT = 4
+    FORMAT = 5
 
     def __init__(self, settings: ModelSettings) -> None:
         self.scorer = _KINDS[settings.kind](settings.alpha)
@@ -86,8 +86,7 @@ class SpamModel:
 
     def wants_refit(self, incoming: Sequence[Lesson]) -> bool:
         stale = self.unlearned > _STALE_SHARE * sum(self.scorer.counts.messages)
-        pace = self.pace.after(incoming)
-        return stale or pace.due > self.fitted or pace.ends_in_heap(self.fitted)
+        return stale or self.pace.after(incoming).outgrows(self.fitted)
 
     def examples_needed(self) -> dict[Label, int]:
         ham, spam = (max(0, EXAMPLES_TO_JUNK - count) for count in self.scorer.counts.messages)
