@@ -157,9 +157,12 @@ class ProcessServer(Server):
 
     def start(self):
         """Also after `stop`, with the same ports and mail. Return whether it answers."""
+        options = self._prepare()
+        if setpriv := find_program("setpriv"):  # So that a test run that is killed leaves no server behind.
+            options["args"] = [setpriv, "--pdeathsig", "TERM", *options["args"]]
         with (self.folder / "log").open("a") as log:
             self._process = subprocess.Popen(
-                stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True, **self._prepare()
+                stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True, **options
             )
         deadline = time.monotonic() + 30
         while self._process.poll() is None and time.monotonic() < deadline:

@@ -91,7 +91,7 @@ def oauth_user(_authority, new_user, monkeypatch):
     """A user of a Dovecot that checks XOAUTH2 tokens with the `authority`."""
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     authority, settings = _authority
-    user = new_user(Dovecot, extra=settings)
+    user = new_user(Dovecot, special_use=False, extra=settings)
     authority.reset(user.name)
     return user
 

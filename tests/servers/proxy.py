@@ -112,7 +112,7 @@ class Session:
         with suppress(OSError), self.client.socket, self.server.socket:
             self.send(self.proxy.outgoing(self, self.server.read()))
             while True:
-                command = Command(*self.receive().rstrip(b"\r\n").partition(b" ")[::2])
+                command = Command(*self.receive().removesuffix(b"\r\n").partition(b" ")[::2])
                 reply = self.proxy.handle(self, command)
                 self.is_logged_in |= command.name in ("LOGIN", "AUTHENTICATE") and reply.verdict[:2] == b"OK"
                 lines = [*reply.untagged, b"%b %b\r\n" % (command.tag, reply.verdict)]
