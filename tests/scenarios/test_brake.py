@@ -50,3 +50,16 @@ def test_a_flood_of_spam_never_trips_it(home):
     home.client.move("INBOX", home.client.uids("INBOX"), "Junk")
     home.run()
     assert (home.health().braked, home.health().examples["spam"]) == (0, 650)
+
+
+def test_dragging_a_whole_folder_into_junk_and_out_again(new_home):
+    home = new_home.trained(count=150)
+    before = home.decide(*PROBES)
+    home.client.rename("Archive", "Junk/Archive")
+    home.run()
+    assert home.health().braked == 150
+    home.client.rename("Junk/Archive", "Archive")
+    home.run()
+    assert (home.health().braked, home.decide(*PROBES)) == (0, before)
+    home.sorted(ham(500), "Archive")
+    assert home.label(ham(500)) == ("ham", "presumed")

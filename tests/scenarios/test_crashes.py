@@ -113,3 +113,19 @@ def test_real_kills_lose_and_duplicate_nothing(new_user, tmp_path, hidden):
     assert home.client.messages("INBOX") == []
     assert ham(99) in [message.raw for message in home.client.messages("INBOX", deleted=True)]
     assert home.health().examples == {"ham": 50, "spam": 50}
+
+
+def test_mail_that_the_user_moves_just_before_mailsift_would_is_the_users_move(home):
+    taken, other = home.deliver(spam(100)), home.deliver(spam(101))
+
+    def user_is_quicker():
+        with home.state() as state:
+            if state.intents.messages() and home.where(taken) == ["INBOX"]:
+                home.move(taken, "INBOX", "Archive")
+
+    home.user.step = user_is_quicker
+    home.run()
+    home.run()
+    assert (home.where(taken), home.where(other)) == (["Archive"], ["Junk"])
+    assert home.health().activity[7].junked == 1
+    assert home.label(taken) != ("ham", "firm")

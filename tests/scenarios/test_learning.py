@@ -240,7 +240,8 @@ def test_changing_the_model_settings_retrains(home):
     before = home.decide(odd(1), spam(100))
     for settings in (ModelSettings("bayes"), ModelSettings("bayes", alpha=0.1)):
         home.configure(model=settings)
-        assert (after := home.decide(odd(1), spam(100))) != before
+        after = home.decide(odd(1), spam(100))
+        assert after != before
         before = after
 
 
@@ -253,3 +254,24 @@ def test_one_folder_or_message_stops_no_other(home):
     assert home.sorted(spam(101)) == ["Junk"]
     assert home.where(stuck) == home.where(empty) == ["INBOX"]
     assert "Archive" in home.run().problems[0]
+
+
+def test_folders_that_the_server_leaves_out_for_a_while_come_back_as_they_were(home):
+    home.configure(thresholds=HOLD_ALL_SPAM)
+    home.sorted(spam(100))
+    hidden = {name: home.client.boxes.pop(name) for name in ("Review", "Archive")}
+    home.run(dry_run=True)
+    home.client.boxes |= hidden
+    assert home.sorted(spam(101)) == ["Review"]
+    assert (home.label(spam(100)), home.label(ham(0))) == (None, ("ham", "presumed"))
+
+
+def test_a_new_folder_that_takes_one_rescue_is_no_renamed_review_folder(home):
+    home.configure(thresholds=HOLD_ALL_SPAM)
+    assert [home.sorted(spam(number)) for number in (100, 101, 102)] == [["Review"]] * 3
+    home.client.create("Keep")
+    home.move(spam(100), "Review", "Keep")
+    home.client.delete("Review")
+    home.run()
+    assert home.label(spam(100)) == ("ham", "firm")
+    assert "Review" in home.client.folders()

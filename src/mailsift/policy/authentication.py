@@ -11,8 +11,9 @@ from mailsift.mail import Extract
 FEWEST_WITNESSES = 3
 
 _ATOM = re.compile(r'\\.|[()"]|[^\\()"]+')
+_SEPARATORS = re.compile(r"[;=\s]")
 _RESULT = re.compile(r"\s*(dmarc|dkim|spf)\s*(?:/\s*\d+\s*)?=\s*(\w+)")
-_DOMAIN = re.compile(r"\b(?:header\.[di]|smtp\.mailfrom)\s*=\s*(?:\S*@)?([\w.-]+)")
+_DOMAIN = re.compile(r"\s(?:header\.[di]|smtp\.mailfrom)\s*=\s*(?:\S*@)?([\w.-]+)")
 
 
 class Authenticity(Enum):
@@ -22,7 +23,7 @@ class Authenticity(Enum):
 
 
 def _clauses(header: str) -> list[str]:
-    """Split at semicolons, without comments and quoted strings, which can hold the sender's own words."""
+    """Split at semicolons, disarming comments and quoted strings, which can hold the sender's own words."""
     kept, depth, quoted = [], 0, False
     for atom in _ATOM.findall(header.lower()):
         if atom == '"' and not depth:
@@ -30,7 +31,7 @@ def _clauses(header: str) -> list[str]:
         elif atom in "()" and not quoted:
             depth = max(0, depth + (1 if atom == "(" else -1))
         elif not depth:
-            kept.append(atom.replace(";", "").replace("=", "") if quoted else atom)
+            kept.append(_SEPARATORS.sub("", atom) if quoted else atom)
     return "".join(kept).split(";")
 
 

@@ -15,13 +15,16 @@ from mailsift.service.steps import move, sort
 from mailsift.service.steps.identify import Identifier
 from mailsift.service.steps.job import Clock, Job, Progress, no_progress
 from mailsift.service.steps.learn import MOST_AT_ONCE, learn
-from mailsift.service.steps.observe import follow_renames, observe
+from mailsift.service.steps.observe import observe
+from mailsift.service.steps.renames import follow_renames
 from mailsift.service.steps.settle import settle
 from mailsift.store.history import Event
 from mailsift.store.state import State
 
 # Each look can give cause for another: a rename, a flag to check, a Gmail label on the move.
 MOST_LOOKS = 4
+# The newest. A review folder that nobody empties must not make each lesson slower for ever.
+MOST_HELD_RECONSIDERED = 2000
 
 
 @dataclass(frozen=True, slots=True)
@@ -155,7 +158,7 @@ def _sort(job: Job, orders: Orders, layout: Layout, report: Report) -> None:
     for ids in job.batches(new):
         carry_out(sort.plan_sorting(job, layout, ids, lambda message, _: message.is_new))
     if orders.backlog:
-        old = sorted(set(state.messages.untouched_in(Role.WATCHED)) - set(new))
+        old = sorted(set(state.messages.untouched_in(Role.WATCHED)).difference(new))
         with job.progress("Sorting old mail", len(old)) as advance:
             for ids in job.batches(old):
                 carry_out(sort.plan_sorting(job, layout, ids, is_backlog))
@@ -164,7 +167,7 @@ def _sort(job: Job, orders: Orders, layout: Layout, report: Report) -> None:
     grounds += repr(state.correspondents.latest_sent())
     if state.facts.get("held_mail_judged_on") != grounds:
         problems = len(job.problems)
-        for ids in job.batches(state.messages.untouched_in(Role.REVIEW)):
+        for ids in job.batches(state.messages.untouched_in(Role.REVIEW)[-MOST_HELD_RECONSIDERED:]):
             carry_out(sort.plan_releases(job, layout, ids))
         if not (
             orders.dry_run or job.unseen_folders or state.intents.messages() or len(job.problems) > problems

@@ -25,8 +25,6 @@ from mailsift.service.trainer import train_apart
 from mailsift.store.post import Post, PostTakenError
 from mailsift.store.state import State, open_state
 
-# A session that lasts this long shows that the trouble is over, and the next wait starts short again.
-HEALTHY_SESSION_SECONDS = 10
 # Settings that a session depends on. The others change without a new login.
 _SESSION_SETTINGS = ("host", "port", "security", "ca_file", "timeout_seconds", "username")
 
@@ -119,13 +117,10 @@ class Worker(threading.Thread):
     def run(self) -> None:
         with suppress(_Stopping):
             while True:
-                started = time.monotonic()
                 try:
                     self._serve()
                 except Exception as error:
                     self._pulse()  # A stop that cut the connection is no failure.
-                    if time.monotonic() - started > HEALTHY_SESSION_SECONDS and self.error is None:
-                        self._failures = 0
                     self._fail(error)
                 if self._once:
                     return
@@ -150,6 +145,7 @@ class Worker(threading.Thread):
                         return
                     self._last_pulse = None
                     mailbox.wait(_inbox(state), self._post.bell)
+                    self._failures = 0  # Only now, or a server that fails at each IDLE would be hammered.
                     self._pulse()
 
     def _cycle(self, state: State, mailbox: Mailbox) -> None:

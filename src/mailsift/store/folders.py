@@ -18,12 +18,12 @@ class KnownFolder:
     name: str
     path: str
     role: Role
-    remembered_role: Role | None
     status: Status | None
     looked_at: float | None
     copies: int
     is_newcomer: bool
     was_emptied: bool
+    is_missing: bool
     _db: Database = field(repr=False)
 
     def count(self) -> int:
@@ -44,36 +44,44 @@ class Folders:
         return [self._folder(row) for row in self._db.rows(f"SELECT * FROM folders {clause}", *parameters)]
 
     def _folder(self, row: Row) -> KnownFolder:
-        id, name, path, role, remembered, status, looked_at, copies, is_newcomer, was_emptied = row
+        id, name, path, role, _, status, looked_at, copies, is_newcomer, was_emptied, missing = row
         return KnownFolder(
             id,
             name,
             path,
             Role(role),
-            remembered and Role(remembered),
             status and Status(*json.loads(status)),
             looked_at,
             copies,
             bool(is_newcomer),
             bool(was_emptied),
+            missing is not None,
             self._db,
         )
 
     def all(self) -> list[KnownFolder]:
-        return self._select()
+        return self._select("WHERE missing_since IS NULL")
+
+    def unsettled(self) -> list[KnownFolder]:
+        """Those that may be either end of a rename."""
+        return self._select("WHERE is_newcomer OR was_emptied")
+
+    def remembered_roles(self) -> dict[str, Role]:
+        rows = self._db.rows("SELECT name, remembered_role FROM folders WHERE remembered_role IS NOT NULL")
+        return {name: Role(role) for name, role in rows}
 
     def get(self, id: int | None) -> KnownFolder | None:
-        return next(iter(self._select("WHERE id = ?", id)), None)
+        return next(iter(self._select("WHERE id = ? AND missing_since IS NULL", id)), None)
 
     def named(self, name: str) -> KnownFolder | None:
-        return next(iter(self._select("WHERE name = ?", name)), None)
+        return next(iter(self._select("WHERE name = ? AND missing_since IS NULL", name)), None)
 
     def put(self, name: str, path: str, role: Role) -> None:
         """Add a folder, or give it a new role, under which its mail is considered afresh."""
         before = self.named(name)
         self._db.run(
             "INSERT INTO folders (name, path, role) VALUES (?1, ?2, ?3) "
-            "ON CONFLICT (name) DO UPDATE SET path = ?2, role = ?3",
+            "ON CONFLICT (name) DO UPDATE SET path = ?2, role = ?3, missing_since = NULL",
             name,
             path,
             role,
@@ -96,6 +104,10 @@ class Folders:
         self._db.run("DELETE FROM copies WHERE folder = ?", folder)
         self._db.run("UPDATE folders SET status = NULL, copies = 0, was_emptied = 1 WHERE id = ?", folder)
 
+    def mark_missing(self, folder: int, now: float) -> None:
+        self.empty(folder)
+        self._db.run("UPDATE folders SET missing_since = ? WHERE id = ?", now, folder)
+
     def delete(self, folder: int) -> None:
         self._db.run("DELETE FROM folders WHERE id = ?", folder)
 
@@ -103,13 +115,20 @@ class Folders:
         self._db.run("UPDATE folders SET is_newcomer = 0, was_emptied = 0")
 
     def heir_of(self, folder: int, candidates: Collection[int]) -> KnownFolder | None:
-        """The candidate that holds most of what is left of an emptied folder's mail."""
+        """The candidate that now holds most of an emptied folder's mail."""
+        expected = (
+            "m.home = ?1 AND m.home_uid IS NULL AND "
+            "(m.gone_at IS NULL OR m.gone_at >= (SELECT missing_since FROM folders WHERE id = ?1))"
+        )
+        total = self._db.value(f"SELECT count(*) FROM messages m WHERE {expected}", folder)
         counts = self._db.rows(
-            "SELECT c.folder, count(*) FROM messages m JOIN copies c ON c.message = m.id "
-            "WHERE m.home = ? AND m.home_uid IS NULL GROUP BY c.folder ORDER BY 2 DESC",
+            f"SELECT c.folder, count(*) FROM messages m JOIN copies c ON c.message = m.id "
+            f"WHERE {expected} GROUP BY 1",
             folder,
         )
-        return next((self.get(heir) for heir, _ in counts if heir in candidates), None)
+        return next(
+            (self.get(heir) for heir, count in counts if heir in candidates and 2 * count > total), None
+        )
 
     def hand_over(self, old: KnownFolder, heir: KnownFolder) -> None:
         """Make the heir the home of the mail that it took with it, so that this reads as no move."""

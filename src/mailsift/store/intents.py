@@ -14,14 +14,15 @@ class Intent(NamedTuple):
     move: Move
     target_status: Status | None
     sent_at: float | None  # None once the server has answered, however unclearly.
+    was_passed_over: bool  # The server moved the others, and says that it did not move this one.
 
 
 def _intent(row: Row) -> Intent:
-    message, source, uid, target, action, verdict, probability, reason, status, sent_at = row
+    message, source, uid, target, action, verdict, probability, reason, status, sent_at, was_passed_over = row
     move = Move(
         message, source, uid, target, Action(action), verdict and Verdict(verdict), probability, reason
     )
-    return Intent(move, status and Status(*json.loads(status)), sent_at)
+    return Intent(move, status and Status(*json.loads(status)), sent_at, bool(was_passed_over))
 
 
 class Intents:
@@ -31,7 +32,7 @@ class Intents:
     def open(self, moves: Sequence[Move], target_status: Status | None, now: float) -> None:
         status = target_status and json.dumps(target_status)
         self._db.run_each(
-            "INSERT INTO intents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO intents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0)",
             ((*move, status, now) for move in moves),
         )
 
@@ -41,9 +42,11 @@ class Intents:
     def messages(self) -> set[int]:
         return set(self._db.column("SELECT message FROM intents"))
 
-    def answered(self, messages: Iterable[int]) -> None:
+    def answered(self, messages: Iterable[int], *, passed_over: bool) -> None:
         self._db.run(
-            "UPDATE intents SET sent_at = NULL WHERE message IN (SELECT value FROM json_each(?))",
+            "UPDATE intents SET sent_at = NULL, was_passed_over = ? "
+            "WHERE message IN (SELECT value FROM json_each(?))",
+            passed_over,
             among(messages),
         )
 

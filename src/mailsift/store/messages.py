@@ -74,7 +74,7 @@ class Messages:
     def untouched_in(self, role: Role) -> list[int]:
         return self._db.column(
             "SELECT DISTINCT message FROM copies WHERE folder IN (SELECT id FROM folders WHERE role = ?) "
-            "AND NOT flags & ? AND +message IS NOT NULL",
+            "AND NOT flags & ? AND +message IS NOT NULL ORDER BY folder, uid",
             role,
             SEEN | MARKS | DELETED,
         )

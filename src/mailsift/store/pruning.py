@@ -13,6 +13,7 @@ def prune(db: Database, now: float) -> None:
     """Call with the model caches up to date: older ones can no longer catch up."""
     with db.transaction():
         db.run("DELETE FROM history WHERE at < ?", now - REMEMBERED)
+        db.run("DELETE FROM folders WHERE missing_since < ?", now - REMEMBERED)
         db.run("DELETE FROM slips WHERE NOT braked AND at < ?", now - HOUR)
         db.run(
             "DELETE FROM messages WHERE gone_at < ? AND id NOT IN (SELECT message FROM intents) "

@@ -76,7 +76,7 @@ def _check_account(account: Account, findings: Findings) -> None:
     with findings.trying(), open_state(account.state_dir) as state:
         state.db.verify()
         findings.fine(f"the state in {account.state_dir} is sound")
-        remembered = {each.name: each.remembered_role for each in state.folders.all() if each.remembered_role}
+        remembered = state.folders.remembered_roles()
         examples = state.examples.counts(Task.SPAM), examples_needed(state)
     with findings.trying():
         survey = _log_in(account, remembered)

@@ -60,9 +60,8 @@ def command(
     account = one_account(account_name)
     with open_state(account.state_dir) as state:
         examples = {digest for task in Task for digest in state.examples.digests_labelled(task)}
-        digests = {
-            digest for target in targets for digest in _named(state, target)
-        } or state.extracts.digests()
+        named = {digest for target in targets for digest in _named(state, target)}
+        digests = named if targets else state.extracts.digests()
         if label:
             digests &= set(state.examples.digests_labelled(Task.SPAM, label))
         if sender:

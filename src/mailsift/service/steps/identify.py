@@ -11,10 +11,11 @@ from mailsift.service.steps.download import GMAIL_WAITING, download, is_urgent, 
 from mailsift.service.steps.job import Job
 
 # Of the mail found at the first run, the newest of each role is downloaded, in this order. The rest is known
-# by its date and size until it matters. Junked and held mail is all read, so that any rescue is recognised.
+# by its date and size until it matters. Far more spam is read than is learned, so that a rescue by
+# APPEND, which may change the date, is recognised.
 READ_AT_FIRST = {
-    Role.REVIEW: 10**9,
-    Role.SPAM: 10**9,
+    Role.REVIEW: 20_000,
+    Role.SPAM: 20_000,
     Role.WATCHED: 2000,
     Role.OWN: 5000,
     Role.SNOOZED: 1000,

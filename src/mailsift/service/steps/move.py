@@ -97,12 +97,12 @@ def _move_between(job: Job, source: KnownFolder, target: KnownFolder, moves: Seq
     try:
         moved = set(job.mailbox.move(source.name, source.status.uidvalidity, uids, target.name))
     except FolderError:
-        state.intents.answered(move.message for move in moves)
+        state.intents.answered((move.message for move in moves), passed_over=False)
         raise
     with state.transaction():
         _forget_originals(job, source, moved)
         events = _record(job, [move for move in moves if move.uid in moved], target, messages)
-        state.intents.answered(move.message for move in moves)
+        state.intents.answered((move.message for move in moves), passed_over=True)
     _log(job, events)
     return events
 
@@ -151,12 +151,13 @@ def recover(job: Job) -> None:
     unclear = job.unseen_folders | state.messages.folders_with_unidentified()
     messages = {t.message.id: t for t in state.messages.get(intent.move.message for intent in intents)}
     cases: dict[tuple[Recovery, int, str], list[Move]] = {}
-    for move, status_before, _ in intents:
+    for move, status_before, _, was_passed_over in intents:
         target = state.folders.named(move.target)
         if move.source in unclear or (target and target.id in unclear):
             continue
         status = target and target.status
         grew = not (status and status_before and status.uidnext and status[:2] == status_before[:2])
+        grew = grew and not was_passed_over
         recovery = recovery_of(
             move, messages[move.message], target.id if target else None, grew, traits.has_move
         )

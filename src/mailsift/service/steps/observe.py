@@ -6,14 +6,11 @@ from dataclasses import dataclass, field
 from mailsift.mailbox import Folder, Role
 from mailsift.policy.arrivals import earliest_delivery
 from mailsift.policy.roles import Layout, is_wanted, path_of, plan_layout
-from mailsift.policy.tracked import Task
 from mailsift.service.steps.job import Job
 from mailsift.store.folders import KnownFolder
 
 # Where a changed flag matters at once, and without CONDSTORE no counter shows it.
 _FLAGS_MATTER = (Role.WATCHED, Role.SPAM, Role.REVIEW)
-# These mean the same under a new name. A renamed inbox or folder of the user's does not.
-_KEPT_ROLES = (Role.SPAM, Role.REVIEW, Role.TRASH, Role.SENT)
 
 
 @dataclass(slots=True)
@@ -71,7 +68,7 @@ def _is_mirrored(role: Role, is_gmail: bool) -> bool:
 def _list_folders(job: Job, may_create: bool) -> tuple[dict[str, Folder], Layout]:
     def plan() -> tuple[dict[str, Folder], Layout]:
         folders = job.mailbox.folders(is_wanted)
-        remembered = {f.name: f.remembered_role for f in job.state.folders.all() if f.remembered_role}
+        remembered = job.state.folders.remembered_roles()
         layout = plan_layout(folders, job.mailbox.traits, job.account.folders, remembered)
         return {folder.name: folder for folder in folders if folder.name in layout.roles}, layout
 
@@ -99,7 +96,7 @@ def _register(job: Job, folders: Mapping[str, Folder], layout: Layout) -> list[K
             if name not in known or (known[name].path, known[name].role) != (path, role):
                 state.folders.put(name, path, role)
         for name in known.keys() - wanted.keys():
-            state.folders.empty(known[name].id)
+            state.folders.mark_missing(known[name].id, job.clock.now())
     return state.folders.all()
 
 
@@ -118,35 +115,3 @@ def _look(job: Job, folder: KnownFolder, all_flags: bool) -> bool:
             state.folders.empty(folder.id)
         state.folders.apply(folder, changes, fresh_from, now)
     return changes.status != folder.status or bool(changes.arrived or changes.gone)
-
-
-def follow_renames(job: Job) -> bool:
-    """Once arrivals are identified, find where each emptied folder's mail went. True if any folder left."""
-    state = job.state
-    folders = state.folders.all()
-    emptied = [folder for folder in folders if folder.was_emptied]
-    newcomers = {folder.id for folder in folders if folder.is_newcomer}
-    if not (emptied or newcomers):
-        return False
-    with state.transaction():
-        for old in emptied:
-            heir = state.folders.heir_of(old.id, newcomers)
-            if heir:
-                _inherit(job, old, heir)
-            if old.status is None and old.role is not Role.IGNORED and old.id not in job.unseen_folders:
-                state.examples.retire(Task.FILING, state.examples.digests_labelled(Task.FILING, old.path))
-                state.folders.delete(old.id)
-        state.folders.settle_in()
-    return bool(emptied)
-
-
-def _inherit(job: Job, old: KnownFolder, heir: KnownFolder) -> None:
-    state = job.state
-    job.log.info("%s is now called %s", old.name, heir.name)
-    state.folders.hand_over(old, heir)
-    state.intents.retarget(old.name, heir.name)
-    if old.role in _KEPT_ROLES and heir.role is Role.OWN:
-        state.folders.put(heir.name, heir.path, old.role)
-        state.folders.remember_role(heir.name, old.role)
-    elif old.role is heir.role is Role.OWN:
-        state.examples.rename_folder(old.path, heir.path)

@@ -12,7 +12,9 @@ CREATE TABLE folders (
     copies INTEGER NOT NULL DEFAULT 0,
     -- Both last until renames have been looked for.
     is_newcomer INTEGER NOT NULL DEFAULT 1,
-    was_emptied INTEGER NOT NULL DEFAULT 0
+    was_emptied INTEGER NOT NULL DEFAULT 0,
+    -- A folder that the server stops listing is remembered for a while, as it may be back.
+    missing_since REAL
 );
 
 CREATE TABLE copies (
@@ -65,7 +67,8 @@ CREATE TABLE intents (
     probability REAL,
     reason TEXT NOT NULL,
     target_status TEXT,
-    sent_at REAL
+    sent_at REAL,
+    was_passed_over INTEGER NOT NULL DEFAULT 0
 );
 
 CREATE TABLE undo_requests (message INTEGER PRIMARY KEY, action TEXT NOT NULL);
