@@ -58,15 +58,15 @@ class CutOff:
     # Confidences from 0.5 to 0.9997, closer together where the decision is finer.
     STEPS = 1 / (1 + np.exp(-np.linspace(0, 8, 81)))
     FADING = 1 - 1 / 1000
-    # It starts from this many imagined guesses that were as good as their confidence said. Without them, a few
-    # early mistakes stop all filing for months, and a lucky start lets everything through.
+    # It starts from this many imagined guesses that were as good as their confidence said. Without them, a
+    # few early mistakes stop all filing for months, and a lucky start lets everything through.
     IMAGINED = 1000
 
     def __init__(self, precision: float) -> None:
         self.risk = 1 - precision
         # For each step, the mistakes at or above it beyond the accepted share. Below zero is good.
         self.excess = np.zeros(len(self.STEPS))
-        spread = 1 - self.STEPS >= self.risk / 6
+        spread = self.risk / 6 <= 1 - self.STEPS
         at_step = self.IMAGINED * spread / spread.sum() * (1 - self.STEPS - self.risk)
         self.imagined = np.cumsum(at_step[::-1])[::-1].copy()
         self.debt = 0.0  # The excess among what was really filed, which later filing must make good.

@@ -13,9 +13,9 @@ from mailsift.model.filing.confidence import Confidence, CutOff
 from mailsift.model.filing.folders import STAYING, Folders
 from mailsift.model.filing.memory import Act, Memory
 from mailsift.model.filing.order import has_heap, interleaved
-from mailsift.model.filing.ranker import Prior, Ranker, softmax
+from mailsift.model.filing.ranker import Ranker, softmax
 from mailsift.model.filing.redirects import redirect_of
-from mailsift.model.filing.signals import Signals, signals_of
+from mailsift.model.filing.signals import EXPERTS, Signals, signals_of
 from mailsift.model.filing.words import Bayes, Softmax
 
 EXAMPLES_TO_FILE = 5
@@ -27,33 +27,6 @@ HABIT = 0.75
 REHEARSED = 3000
 # The share of unlearned examples at which their traces in the weights are worth a refit.
 STALE_SHARE = 0.01
-
-# Round numbers that say only what is plain in any mailbox. Each mailbox then learns its own.
-PRIORS = {
-    "base": Prior(4.0, 1.0),
-    "few examples": Prior(0.0),
-    "words": Prior(0.0),
-    "log words": Prior(0.5, 0.3),
-    "sender": Prior(0.5),
-    "sender ever": Prior(0.7),
-    "sender lately": Prior(0.5),
-    "circle": Prior(0.3),
-    "domain": Prior(0.5),
-    "topic": Prior(0.0),
-    "reply": Prior(2.0),
-    "name in sender": Prior(1.0),
-    "name in subject": Prior(2.0),
-    "name in body": Prior(1.0),
-    "coverage": Prior(1.0),
-    "nearest": Prior(0.0, 1.5),
-    "very near": Prior(0.0, 2.0),
-    "nearest recipients": Prior(0.3),
-    "nearest subject": Prior(0.5),
-    "nearest body": Prior(0.0),
-    "vote": Prior(0.0),
-    "log vote": Prior(0.3, 0.3),
-    "log recent vote": Prior(0.4, 0.3),
-}
 
 
 class Suggestion(NamedTuple):
@@ -82,7 +55,7 @@ class Filer:
         self.folders = Folders()
         self.memory = Memory()
         self.words = Bayes(settings.alpha) if settings.kind == "bayes" else Softmax()
-        self.ranker = Ranker(PRIORS)
+        self.ranker = Ranker({name: prior for priors in EXPERTS.values() for name, prior in priors.items()})
         self.confidence = Confidence()
         self.cut_off = CutOff(sorting.precision)
         self.unlearned = 0

@@ -5,6 +5,7 @@ import numpy as np
 from mailsift.model.filing.clues import Clues, Field, Floats, Key
 from mailsift.model.filing.folders import Folders
 from mailsift.model.filing.memory import Matches, Memory, Neighbours
+from mailsift.model.filing.ranker import Prior
 
 Signals = dict[str, Floats]
 
@@ -14,6 +15,36 @@ FIELD_SHARES = np.array([0.14, 0.14, 0.27, 0.45])
 RECENT_EXAMPLES = 30
 # Each example from a sender counts this much of the next one.
 SENDER_FADING = 0.6
+
+# Each expert's signals. The weights are round numbers that say only what is plain in any mailbox: each
+# mailbox then learns its own.
+EXPERTS = {
+    "the folder's size": {"base": Prior(4.0, 1.0), "few examples": Prior(0.0)},
+    "its words": {"words": Prior(0.0), "log words": Prior(0.5, 0.3), "coverage": Prior(1.0)},
+    "earlier mail of this sender or list": {
+        "sender": Prior(0.5),
+        "sender ever": Prior(0.7),
+        "sender lately": Prior(0.5),
+        "circle": Prior(0.3),
+        "domain": Prior(0.5),
+    },
+    "earlier mail of this thread": {"topic": Prior(0.0), "reply": Prior(2.0)},
+    "the folder's name in the message": {
+        "name in sender": Prior(1.0),
+        "name in subject": Prior(2.0),
+        "name in body": Prior(1.0),
+    },
+    "the most similar mail": {
+        "nearest": Prior(0.0, 1.5),
+        "very near": Prior(0.0, 2.0),
+        "nearest recipients": Prior(0.3),
+        "nearest subject": Prior(0.5),
+        "nearest body": Prior(0.0),
+        "vote": Prior(0.0),
+        "log vote": Prior(0.3, 0.3),
+        "log recent vote": Prior(0.4, 0.3),
+    },
+}
 
 
 def signals_of(

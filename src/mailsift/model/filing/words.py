@@ -58,8 +58,9 @@ class Softmax:
         """A gradient step cannot be taken back: the next refit leaves it out."""
 
     def _values(self, clues: Clues, rarity: Floats) -> Floats:
-        values = (rarity + 0.1) * (1 + np.log(clues.repeats))
-        return values * self.FIELD_LENGTHS[clues.fields] / clues.lengths(values)[clues.fields]
+        values: Floats = (rarity + 0.1) * (1 + np.log(clues.repeats))
+        values *= self.FIELD_LENGTHS[clues.fields] / clues.lengths(values)[clues.fields]
+        return values
 
 
 class Bayes:
