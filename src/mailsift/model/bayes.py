@@ -46,7 +46,8 @@ class NaiveBayes(Scorer):
         scales = 1 / (features.sizes.sum(axis=1) + _SILENT_WORDS)
         by_cell = np.broadcast_to(scales[:, None], features.sizes.shape).astype(np.float32)
         prior = np.diff(self.log_priors())[0]
-        return Weighing((Term("bayes", (spam - ham).astype(np.float32), by_cell),), prior * scales)
+        term = Term("bayes", (spam - ham).astype(np.float32), by_cell)
+        return Weighing((term,), self.counts.sightings(features.slots), prior * scales)
 
     def learn(self, message: Features, spam: bool) -> float:
         score = self.score(message)

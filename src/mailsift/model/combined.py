@@ -13,8 +13,15 @@ from mailsift.text.features.hashed import SLOTS, Features, Values
 from mailsift.text.features.views import HEADERS, OPENING, SPELLING, SUBJECT, WORDS
 
 # For each view: its share of the linear models' vote, and the weight of its mean Naive Bayes log ratio.
-_VIEWS = {SUBJECT: (0.3, 0), OPENING: (0.4, 0), SPELLING: (0.8, 0), WORDS: (0.8, 0.33), HEADERS: (1.3, 0.17)}
-_VOTES, _BAYES_WEIGHTS = np.array(list(_VIEWS.values()), np.float32).T
+# Then the same two in a second score, which leaves out the views that appended text can reach.
+_VIEWS = {
+    SUBJECT: (0.3, 0, 0.3, 0),
+    OPENING: (0.5, 0.08, 0.5, 0.28),
+    SPELLING: (0.75, 0, 0, 0),
+    WORDS: (0.7, 0.28, 0, 0),
+    HEADERS: (0.9, 0.17, 0.9, 0.17),
+}
+_VOTES, _BAYES_WEIGHTS, _OPENING_VOTES, _OPENING_BAYES_WEIGHTS = np.array([*_VIEWS.values()], np.float32).T
 
 # Made-up sightings of each feature, times alpha. Naive Bayes gains from trusting a single real one; the
 # linear models, which give their attention to telling features, do not.
@@ -25,7 +32,7 @@ _SILENT_FEATURES = 10  # Added to the mean's divisor, to keep a very short messa
 
 _TEAMWORK = 0.4  # A view mends its own error at 0, and only the vote's at 1.
 _LARGEST_ERROR = 1.1  # So that one misfiled message teaches little more than a new one.
-_OVERSHOOT = 0.5  # How much a score beyond its target is pulled back, which keeps the scale steady.
+_OVERSHOOT = 0.25  # How much a score beyond its target is pulled back, which keeps the scale steady.
 _STEP = 1.1
 _BALANCE = 0.25  # The commoner label takes smaller steps, or it would drag every score its way.
 _SETTLING = 3.0  # How fast a weight's steps shrink as its feature is seen again.
@@ -33,12 +40,16 @@ _DAMPING = 0.01
 
 
 class _Reading(NamedTuple):
-    bayes: Term
-    linear: Term
-    attention: Values
-    lengths: Values  # Of each cell's attention, as a vector.
-    votes: Values
+    # For each feature:
     sightings: Values
+    log_ratios: Values
+    attention: Values
+    weighted: Values
+    # For each cell:
+    lengths: Values  # Of its attention, as a vector.
+    divisors: Values
+    bayes: Values
+    linear: Values
 
 
 class Combined(Scorer):
@@ -50,16 +61,20 @@ class Combined(Scorer):
 
     def weigh(self, features: Features) -> Weighing:
         reading = self._read(features)
-        return Weighing((reading.bayes, reading.linear))
+        terms = (
+            Term("bayes", reading.log_ratios, _BAYES_WEIGHTS / reading.divisors),
+            Term("linear", reading.weighted, _shares(_VOTES, features) / reading.lengths),
+        )
+        opening = _OPENING_BAYES_WEIGHTS * reading.bayes + _shares(_OPENING_VOTES, features) * reading.linear
+        return Weighing(terms, reading.sightings, opening=opening.sum(axis=1, dtype=np.float64))
 
     def learn(self, message: Features, spam: bool) -> float:
         """A normalised least-squares step for each view, towards 1 for spam and -1 for ham."""
         reading = self._read(message)
-        bayes = float(reading.bayes.by_view(message).sum())
-        own = message.sums(reading.linear.values) / reading.lengths
-        vote = float((own * reading.votes).sum())
+        bayes = float((_BAYES_WEIGHTS * reading.bayes).sum())
+        vote = float((_shares(_VOTES, message) * reading.linear).sum())
         sign = 1.0 if spam else -1.0
-        errors = (1 - sign * (bayes + _TEAMWORK * vote)) - sign * (1 - _TEAMWORK) * own
+        errors = (1 - sign * (bayes + _TEAMWORK * vote)) - sign * (1 - _TEAMWORK) * reading.linear
         errors = np.minimum(np.maximum(errors, _OVERSHOOT * errors), _LARGEST_ERROR)
 
         directions = reading.attention / np.sqrt(_SETTLING * reading.sightings + 1)
@@ -72,22 +87,19 @@ class Combined(Scorer):
 
     def unlearn(self, message: Features, spam: bool) -> None:
         self.counts.remove(message.slots, spam)
-        ham_counts, spam_counts = self.counts.look_up(message.slots)
         # Most of a step went to features that only this message had. The rest waits for the next fit.
-        self.weights[message.slots[ham_counts + spam_counts == 0]] = 0
+        self.weights[message.slots[self.counts.sightings(message.slots) == 0]] = 0
 
     def _read(self, features: Features) -> _Reading:
         ham, spam = self.counts.look_up(features.slots)
         strength = np.abs(self._log_ratios(ham, spam, _ATTENTION_SMOOTHING))
         attention = strength * np.sqrt(strength) + _LEAST_ATTENTION
         lengths = np.sqrt(features.sums(attention * attention) + 1e-9)
-        # Mail without headers, or without a subject, is judged on the same scale by the other views.
-        votes = _VOTES * (features.sizes > 0)
-        votes /= votes.sum(axis=1, keepdims=True) + 1e-9
-        means = _BAYES_WEIGHTS / (features.sizes + _SILENT_FEATURES).astype(np.float32)
-        bayes = Term("bayes", self._log_ratios(ham, spam, _BAYES_SMOOTHING), means)
-        linear = Term("linear", attention * self.weights.take(features.slots), votes / lengths)
-        return _Reading(bayes, linear, attention, lengths, votes, ham + spam)
+        log_ratios = self._log_ratios(ham, spam, _BAYES_SMOOTHING)
+        weighted = attention * self.weights.take(features.slots)
+        divisors = (features.sizes + _SILENT_FEATURES).astype(np.float32)
+        bayes, linear = features.sums(log_ratios) / divisors, features.sums(weighted) / lengths
+        return _Reading(ham + spam, log_ratios, attention, weighted, lengths, divisors, bayes, linear)
 
     def _log_ratios(self, ham: Values, spam: Values, smoothing: float) -> Values:
         """How much more of the spam than of the ham has each feature: 0 for one never seen."""
@@ -95,3 +107,10 @@ class Combined(Scorer):
         made_up = 2 * self.alpha * smoothing / (hams + spams)
         ratios: Values = np.log((spam + made_up * spams) / (ham + made_up * hams)) + math.log(hams / spams)
         return ratios
+
+
+def _shares(votes: Values, features: Features) -> Values:
+    """Mail without headers, or without a subject, is judged on the same scale by the other views."""
+    cast = votes * (features.sizes > 0)
+    shares: Values = cast / (cast.sum(axis=1, keepdims=True) + 1e-9)
+    return shares

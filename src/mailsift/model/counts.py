@@ -31,6 +31,10 @@ class Counts:
         rows = self.table.take(slots, axis=0)
         return rows[:, 0].astype(np.float32), rows[:, 1].astype(np.float32)
 
+    def sightings(self, slots: Indices) -> Values:
+        ham, spam = self.look_up(slots)
+        return ham + spam
+
     def _change(self, slots: Indices, spam: bool, by: int | NDArray[np.intp]) -> None:
         flat, places = self.table.reshape(-1), 2 * slots + spam
         flat[places] = np.minimum(np.maximum(flat.take(places).astype(np.int32) + by, 0), _MOST)

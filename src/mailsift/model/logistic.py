@@ -24,7 +24,7 @@ class Logistic(Scorer):
     def weigh(self, features: Features) -> Weighing:
         values = self._tf_idf(features) * self.weights.take(features.slots)
         scales = np.full(features.sizes.shape, 1 / _ORDINARY_LOG_ODDS, np.float32)
-        return Weighing((Term("logistic", values, scales),))
+        return Weighing((Term("logistic", values, scales),), self.counts.sightings(features.slots))
 
     def learn(self, message: Features, spam: bool) -> float:
         score = self.score(message)
@@ -74,7 +74,6 @@ class Logistic(Scorer):
 
     def _tf_idf(self, features: Features) -> Values:
         """A word counts once a message. Text and headers each get unit length."""
-        ham, spam = self.counts.look_up(features.slots)
-        rarity = math.log(sum(self.counts.messages) + 1) + 1 - np.log1p(ham + spam)
+        rarity = math.log(sum(self.counts.messages) + 1) + 1 - np.log1p(self.counts.sightings(features.slots))
         values: Values = rarity / features.spread(np.sqrt(features.sums(rarity * rarity)))
         return values

@@ -27,7 +27,9 @@ class Term(NamedTuple):
 
 class Weighing(NamedTuple):
     terms: tuple[Term, ...]
+    sightings: Values  # For each feature, how many examples have it.
     baseline: Scores | float = 0.0  # What a message scores before any of it is read.
+    opening: Scores | float = -np.inf  # The score of its headers, subject and first lines alone.
 
     def scores(self, features: Features) -> Scores:
         parts = (term.by_view(features).sum(axis=1, dtype=np.float64) for term in self.terms)

@@ -1,9 +1,8 @@
 """The spam model: a scorer of the chosen kind, its calibration, and the user's corrections."""
 
 from collections.abc import Iterator, Sequence
+from itertools import repeat
 from typing import NamedTuple
-
-import numpy as np
 
 from mailsift.config.settings import ModelSettings
 from mailsift.mail import Extract, Label, Lesson
@@ -13,27 +12,15 @@ from mailsift.model.combined import Combined
 from mailsift.model.heaps import Pace, dealt_evenly
 from mailsift.model.logistic import Logistic
 from mailsift.model.near_copies import NearCopies
-from mailsift.model.scorer import Scorer, Scores
+from mailsift.model.odds import familiarity_of, odds_of
+from mailsift.model.scorer import Scorer
 from mailsift.text.features.hashed import Features, featurize
 from mailsift.text.features.views import WORDS
 
 EXAMPLES_TO_JUNK = 20  # Of each label.
-EXAMPLES_TO_HOLD = 5  # Of spam.
 
 _KINDS: dict[str, type[Scorer]] = {"bayes": NaiveBayes, "logistic": Logistic, "combined": Combined}
 _STALE_SHARE = 0.01  # Of the examples: once so many are unlearned, the weights are fitted afresh.
-
-# Holding needs evidence of spam, and a score near 0 may only mean that the text is new to the model.
-# Familiarity is the share of a message's words and pairs that are in one example of this many, or more.
-_COMMON_IN = 200
-_FAMILIAR, _UNFAMILIAR = 0.28, 0.18  # 99% of ham is above the first; another language is below the second.
-# The log odds of unfamiliar mail are at most this line's: by default it is held from a score of 0.2.
-_WARY_SLOPE, _WARY_MIDPOINT = 10.0, 0.35
-
-# What makes a look-alike while there is no probability. With hardly any ham, every known word seems
-# spam-like, so most of the text must be known.
-_LOOK_ALIKE_SCORE = 0.25
-_LOOK_ALIKE_FAMILIARITY = 0.5
 
 
 class Assessment(NamedTuple):
@@ -41,11 +28,12 @@ class Assessment(NamedTuple):
     spam_probability: float | None  # None until both labels have enough examples.
     near_copy_of: Label | None = None  # The label of the user's latest correction with nearly this text.
     resembles_spam: bool = False  # Enough to hold mail while there is no probability.
-    unfamiliar: bool = False  # So little of the text is known that the probability was lowered.
+    unfamiliar: bool = False  # So little of it is known that the probability was lowered.
+    padded: bool = False  # It opens so much like spam that the probability was raised.
 
 
 class SpamModel:
-    FORMAT = 5
+    FORMAT = 6
 
     def __init__(self, settings: ModelSettings) -> None:
         self.scorer = _KINDS[settings.kind](settings.alpha)
@@ -97,26 +85,21 @@ class SpamModel:
         return [assessment for features in batches for assessment in self._assess(features)]
 
     def _assess(self, features: Features) -> Iterator[Assessment]:
-        scores = self.scorer.weigh(features).scores(features)
-        words = self._words(features)
-        familiarity = self._familiarity(words)
-        log_odds = self.calibration.log_odds(scores)
-        strangeness = np.interp(familiarity, (_UNFAMILIAR, _FAMILIAR), (1, 0))
-        doubt = strangeness * np.maximum(log_odds - _WARY_SLOPE * (scores - _WARY_MIDPOINT), 0)
-        hams, spams = self.scorer.counts.messages
-        trained = min(hams, spams) >= EXAMPLES_TO_JUNK
-        probabilities = sigmoid(log_odds - doubt).tolist() if trained else [None] * len(scores)
-        alike = (scores >= _LOOK_ALIKE_SCORE) & (spams >= EXAMPLES_TO_HOLD)
-        if hams < EXAMPLES_TO_JUNK:
-            alike &= familiarity >= _LOOK_ALIKE_FAMILIARITY
-        copied = self.corrections.latest(words)
-        return map(Assessment, scores.tolist(), probabilities, copied, alike.tolist(), (doubt > 0).tolist())
-
-    def _familiarity(self, words: Features) -> Scores:
-        ham, spam = self.scorer.counts.look_up(words.slots)
-        common = words.sums(ham + spam > sum(self.scorer.counts.messages) / _COMMON_IN)
-        shares: Scores = (common / np.maximum(words.sizes, 1)).ravel()
-        return shares
+        weighing = self.scorer.weigh(features)
+        scores = weighing.scores(features)
+        odds = odds_of(
+            scores, weighing.opening, familiarity_of(self.scorer, features, weighing), self.calibration
+        )
+        trained = not any(self.examples_needed().values())
+        return map(
+            Assessment,
+            scores.tolist(),
+            sigmoid(odds.log_odds).tolist() if trained else repeat(None),
+            self.corrections.latest(self._words(features)) if len(self.corrections) else repeat(None),
+            odds.look_alikes(*self.scorer.counts.messages).tolist(),
+            odds.unfamiliar.tolist(),
+            odds.padded.tolist(),
+        )
 
     def _remember_corrections(self, lessons: Sequence[Lesson]) -> None:
         corrections = [lesson for lesson in lessons if lesson.correction and not lesson.calibration_only]
