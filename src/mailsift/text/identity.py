@@ -21,13 +21,12 @@ _FIELD_ADDED_AFTER_DELIVERY = re.compile(
 )
 # Most mbox writers quote "From " in a way that cannot be undone exactly.
 _QUOTED_FROM = re.compile(rb"\n>+From ")
-# IMAP cannot carry NUL, and Dovecot sends 0x80 in its place.
-_AS_SERVED = bytes.maketrans(b"\0", b"\x80")
 
 
 def identify(raw: bytes) -> bytes:
     """A 16-byte digest of the header as delivered and the start of the body."""
-    start = raw[:START_BYTES].translate(_AS_SERVED, b"\r")
+    # IMAP cannot carry NUL, and Dovecot sends 0x80 in its place.
+    start = raw[:START_BYTES].replace(b"\r", b"").replace(b"\0", b"\x80")
     header, _, body = _PREAMBLE.sub(b"\n", start, count=1).partition(b"\n\n")
     # Without white space, since a client that copies a message may fold its header anew.
     header = _FIELD_ADDED_AFTER_DELIVERY.sub(b"", header).translate(None, b" \t\n")
