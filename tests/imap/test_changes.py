@@ -52,8 +52,9 @@ def test_a_quiet_cycle_takes_the_same_few_round_trips_for_many_folders(
     assert found["INBOX"] == inbox.status
 
 
-def test_in_a_large_folder_only_what_changed_crosses_the_wire(dovecot_user, looked_at):
-    proxy, inbox = looked_at(3000)
+@pytest.mark.parametrize(("hide", "most_bytes"), [((), 3000), ({"QRESYNC"}, 10_000)])
+def test_in_a_large_folder_only_what_changed_crosses_the_wire(dovecot_user, looked_at, hide, most_bytes):
+    proxy, inbox = looked_at(3000, hide=hide)
     client, chance = dovecot_user.client, random.Random(1)
     for departures, arrivals in [(0, 1), (3, 0), (2, 2)]:
         doomed = chance.sample(inbox.uids(), departures)
@@ -64,7 +65,7 @@ def test_in_a_large_folder_only_what_changed_crosses_the_wire(dovecot_user, look
         changes = inbox.look()
 
         assert (set(changes.gone), len(changes.arrived)) == (set(doomed), arrivals)
-        assert proxy.bytes_sent < 10_000
+        assert proxy.bytes_sent < most_bytes
         assert proxy.round_trips <= 6
 
     uids = inbox.uids()
@@ -73,6 +74,14 @@ def test_in_a_large_folder_only_what_changed_crosses_the_wire(dovecot_user, look
         client.deliver_all("INBOX", letters(40))
         assert set(inbox.look().gone) == set(doomed)
     assert inbox.uids() == client.uids("INBOX")
+
+
+def test_mail_that_was_moved_away_is_not_reported_again_with_later_departures(dovecot_user, looked_at):
+    _, inbox = looked_at(5)
+    moved, deleted, *_ = inbox.uids()
+    inbox.move([moved], "Junk")
+    dovecot_user.client.expunge("INBOX", [deleted])
+    assert list(inbox.look().gone) == [deleted]
 
 
 def test_without_condstore_old_flags_are_read_only_on_request(dovecot_user, looked_at):
@@ -100,23 +109,31 @@ def test_old_mail_that_slides_into_view_arrives_though_the_count_is_the_same(dov
     "fault", [drop_a_line, reply_with(b"OK Nothing"), reply_with(b"NO Not now"), cut_halfway]
 )
 def test_a_partial_answer_reports_no_mail_as_gone(dovecot_user, looked_at, fault):
-    proxy, inbox = looked_at(20)
+    proxy, inbox = looked_at(20, hide={"QRESYNC"})
     dovecot_user.client.expunge("INBOX", inbox.uids()[:1])
     proxy.on("FETCH", fault, times=100)
     with pytest.raises((FolderError, ServerError)):
         inbox.look()
 
 
-def test_mail_that_goes_or_comes_during_a_look_shows_in_the_next(dovecot_user, looked_at):
-    proxy, inbox = looked_at(20)
+@pytest.mark.parametrize("hide", [(), {"QRESYNC"}])
+@pytest.mark.parametrize("nth", [1, 2])
+def test_mail_that_goes_or_comes_during_a_look_shows_in_the_next(dovecot_user, looked_at, hide, nth):
+    proxy, inbox = looked_at(20, hide=hide)
     client, uids = dovecot_user.client, inbox.uids()
     client.expunge("INBOX", uids[:1])
-    proxy.on("FETCH", after_doing(lambda: client.expunge("INBOX", uids[5:6])))
-    proxy.on("UID FETCH", after_doing(lambda: client.deliver("INBOX", letter(99))))
+    client.deliver("INBOX", letter(98))
+
+    def meddle():
+        client.expunge("INBOX", uids[5:6])
+        client.deliver("INBOX", letter(99))
+
+    rule = proxy.on(".*FETCH", after_doing(meddle), nth)
 
     assert set(inbox.look().gone) <= {uids[0], uids[5]}
-    assert statuses(inbox.mailbox)["INBOX"] != inbox.status
-    inbox.look()
+    assert rule.fired
+    if statuses(inbox.mailbox)["INBOX"] != inbox.status:
+        inbox.look()
     assert inbox.uids() == client.uids("INBOX")
 
 

@@ -12,6 +12,7 @@ from mailsift.imap.download import START_BYTES, WHOLE_BYTES
 from mailsift.text.extract import extract_all
 from tests.imap.support import Memory, letter, letters
 from tests.servers.dovecot import Dovecot
+from tests.servers.embedded import Pymap
 from tests.servers.proxy import Reply, bye, reply_with
 
 PICTURE = bytes(range(256)) * 1200
@@ -52,6 +53,8 @@ def test_large_mail_reads_like_the_whole_message(user, mailbox_of):
     forward = mail("See below.")
     forward.add_attachment(picture_then_text())
     raws = [message.as_bytes() for message in (picture_then_text(), alternatives, forward)]
+    if isinstance(user.server, Pymap):
+        del raws[-1]  # It numbers the parts of a forwarded message wrongly.
 
     downloads = downloaded(user, mailbox_of, *raws)
 

@@ -72,6 +72,7 @@ class Gmail(Proxy):
 
     server_options: ClassVar = {"special_use": False, "extra": f"namespace inbox {{\n{MAILBOXES}}}"}
     spam, trash, sent = SPAM, TRASH, SENT
+    hidden = frozenset({"QRESYNC"})
     added = frozenset({"X-GM-EXT-1"})
     hidden_before_login = frozenset({"MOVE", "UIDPLUS", "CONDSTORE"})
 

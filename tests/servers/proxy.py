@@ -24,6 +24,7 @@ NEEDS = {
     "MOVE": rb"(UID )?MOVE ",
     "UIDPLUS": rb"UID EXPUNGE ",
     "CONDSTORE": rb".*\b(CONDSTORE|QRESYNC|CHANGEDSINCE|(HIGHEST)?MODSEQ)\b",
+    "QRESYNC": rb".*\b(QRESYNC|VANISHED)\b",
     "LIST-STATUS": rb"LIST .* RETURN \(.*STATUS",
     "LIST-EXTENDED": rb"LIST .* RETURN ",
     "SPECIAL-USE": rb"LIST .*SPECIAL-USE",
@@ -319,7 +320,7 @@ class Proxy:
     def _advertise(self, session, listed):
         hidden = {
             "STARTTLS",
-            "QRESYNC",
+            *(["QRESYNC"] if "CONDSTORE" in self.hidden else []),
             *self.hidden,
             *(() if session.is_logged_in else self.hidden_before_login),
         }

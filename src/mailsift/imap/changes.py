@@ -12,7 +12,7 @@ from mailsift.imap.fetching import Fetcher
 from mailsift.imap.folders import open_folder, statuses_in
 from mailsift.imap.link import Answer, Link
 from mailsift.imap.refusals import folder_error
-from mailsift.imap.syntax import chunks, number_set, read_flags, read_listing, read_position
+from mailsift.imap.syntax import chunks, number_set, read_flags, read_listing, read_position, runs_of
 from mailsift.mailbox import Changes, Known, Listing, Status
 
 # Without CONDSTORE every look reads this many messages' flags. People act on recent mail.
@@ -63,8 +63,8 @@ class _Look:
         try:
             new = self._new_uids()
             old_messages = self._messages - len(new)
-            surfaced, gone = self._compare(old_messages, thoroughly=all_flags)
-            flags = self._flags(old_messages, all_flags)
+            flags, vanished = self._flags(old_messages, all_flags)
+            surfaced, gone = self._compare(old_messages, vanished, thoroughly=all_flags)
             arrived = self._listings([*surfaced, *new])
         except BaseException:
             self._selection.is_reported = False
@@ -88,12 +88,17 @@ class _Look:
             step *= 8
         return uids[bisect_right(uids, self._highest) :]
 
-    def _compare(self, old_messages: int, thoroughly: bool) -> tuple[list[int], list[int]]:
+    def _compare(
+        self, old_messages: int, vanished: Sequence[range], thoroughly: bool
+    ) -> tuple[list[int], list[int]]:
         """Of the UIDs up to the highest known: those that have slid into view, and those that have gone."""
         # Yahoo shows only the newest 10,000, so there one can go and another appear with the count unchanged.
         thoroughly |= self._link.message_limit is not None
         if old_messages == self._count and not (thoroughly and old_messages):
             return [], []
+        # The server's list may hold more than has gone (RFC 7162 §3.2.6), so it counts only if it adds up.
+        if not thoroughly and old_messages + sum(map(len, vanished)) == self._count:
+            return [], [uid for run in vanished for uid in run]
         known = self._known.uids() if self._count else []
         numbers: Sequence[int] = range(1, old_messages + 1)
         if not thoroughly and old_messages > self._link.batch_size:
@@ -116,19 +121,25 @@ class _Look:
             start, low = end, high
         return numbers, [*expected, *known[low:]]
 
-    def _flags(self, old_messages: int, all_flags: bool) -> dict[int, int]:
+    def _flags(self, old_messages: int, all_flags: bool) -> tuple[dict[int, int], list[range]]:
+        """Flags that may have changed, and, with QRESYNC, UIDs that may have gone."""
         since = self._before.modseq if self._before else None
         if not old_messages or not self._count or (since and since == self._modseq):
-            return {}
+            return {}, []
         if since and self._modseq and since < self._modseq:
-            answer = self._run(b"UID FETCH 1:%d (UID FLAGS) (CHANGEDSINCE %d)" % (self._highest, since))
+            departures = b" VANISHED" if self._link.has("QRESYNC") and old_messages < self._count else b""
+            modifiers = b"CHANGEDSINCE %d%b" % (since, departures)
+            answer = self._run(b"UID FETCH 1:%d (UID FLAGS) (%b)" % (self._highest, modifiers))
         else:
             # A modseq that is new or has gone backwards is trusted from now on: miss nothing before it.
             reach = old_messages if all_flags or self._status.modseq else RECENT_MESSAGES
             numbers = range(max(1, old_messages - reach + 1), old_messages + 1)
             answer = self._fetch(numbers, b"(UID FLAGS)")
         found = filter(None, map(read_flags, answer.responses("FETCH")))
-        return {uid: flags for uid, flags in found if uid <= self._highest}
+        vanished = [
+            run for line in answer.lines("VANISHED") if line.startswith(b"(") for run in runs_of(line)
+        ]
+        return {uid: flags for uid, flags in found if uid <= self._highest}, vanished
 
     def _listings(self, uids: Sequence[int]) -> list[Listing]:
         items = "FLAGS INTERNALDATE RFC822.SIZE" + (" X-GM-MSGID" if self._link.has("X-GM-EXT-1") else "")

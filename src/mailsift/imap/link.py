@@ -12,7 +12,7 @@ from mailsift.config.settings import Account
 from mailsift.errors import FolderError, ServerError
 from mailsift.imap.refusals import folder_error, pause_demanded, session_error
 from mailsift.imap.signin import sign_in
-from mailsift.imap.syntax import Response, as_line, has_controls, quote, responses
+from mailsift.imap.syntax import Response, as_line, has_controls, quote, responses, runs_of
 from mailsift.imap.wire import Notices, Outcome
 
 # RFC 7162 §4 asks for commands under 8,192 bytes: this many scattered ten-digit UIDs fit.
@@ -106,8 +106,10 @@ class Link:
         """Also notes what they say of the open folder."""
         notices = self.wire.take_notices()
         if selection := self.selection:
-            messages = Answer(notices=notices).number("EXISTS")
-            expunged = len(notices.get("EXPUNGE", ()))
+            news = Answer(notices=notices)
+            messages = news.number("EXISTS")
+            vanished = (runs_of(line) for line in news.lines("VANISHED") if not line.startswith(b"("))
+            expunged = len(news.lines("EXPUNGE")) + sum(len(run) for runs in vanished for run in runs)
             # Exchange repeats an unchanged EXISTS, which is no news.
             if (
                 expunged
@@ -176,8 +178,9 @@ class Link:
         if self.has("ID"):  # 163.com opens no folder for a client that has not named itself.
             commands.append(b'ID ("name" "mailsift" "version" %b)' % quote(__version__.encode()))
         if self.has("ENABLE") and self.has("CONDSTORE"):
-            commands.append(b"ENABLE CONDSTORE")
-        self.run(*commands)
+            commands.append(b"ENABLE CONDSTORE QRESYNC" if self.has("QRESYNC") else b"ENABLE CONDSTORE")
+        if b"QRESYNC" not in b" ".join(self.run(*commands).lines("ENABLED")).upper():
+            self.capabilities.discard("QRESYNC")
 
     def _fly(self, commands: Sequence[bytes], answer: Answer) -> str | None:
         """Add to `answer` what comes before any throttled command, and return that command's refusal."""

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from mailsift.imap.folders import ensure_open
 from mailsift.imap.link import Answer, Link
 from mailsift.imap.refusals import folder_error
-from mailsift.imap.syntax import chunks, members, number_set, read_search
+from mailsift.imap.syntax import chunks, number_set, read_search, runs_of
 
 
 def move(link: Link, name: str, uidvalidity: int, uids: Sequence[int], target: str) -> set[int]:
@@ -55,8 +55,8 @@ def _live(link: Link, name: str, uids: Collection[int]) -> set[int]:
 def _confirmed(answer: Answer, uids: Collection[int]) -> set[int] | None:
     """The sources in COPYUID, if the server sent it. The new UIDs are not used: Yahoo pairs them wrongly."""
     codes = [line.split() for line in answer.lines("COPYUID")]
-    sources = [code[1] for code in codes if len(code) >= 3]
-    return members(b",".join(sources), uids) if sources else None
+    sources = [run for code in codes if len(code) >= 3 for run in runs_of(code[1])]
+    return {uid for uid in uids if any(uid in run for run in sources)} if sources else None
 
 
 def _remove_batch(link: Link, name: str, uids: Collection[int]) -> None:

@@ -62,12 +62,10 @@ def number_set(numbers: Iterable[int]) -> bytes:
     return b",".join(b"%d" % low if low == high else b"%d:%d" % (low, high) for low, high in runs)
 
 
-def members(notation: bytes, among: Iterable[int]) -> set[int]:
-    """Those of `among` that a set such as 1:4,7 holds. Its ranges can be too wide to spell out."""
-    runs = [sorted((int(low), int(high or low))) for low, high in _RANGE.findall(notation)]
-    singles = {low for low, high in runs if low == high}
-    spans = [(low, high) for low, high in runs if low != high]
-    return {n for n in among if n in singles or any(low <= n <= high for low, high in spans)}
+def runs_of(notation: bytes) -> list[range]:
+    """Of a set such as 1:4,7, which can be too wide to spell out."""
+    ends = (sorted((int(first), int(last or first))) for first, last in _RANGE.findall(notation))
+    return [range(low, high + 1) for low, high in ends]
 
 
 def responses(pieces: Iterable[Piece]) -> Iterator[Response]:
