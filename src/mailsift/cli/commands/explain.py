@@ -1,0 +1,85 @@
+"""`mailsift explain`: why a message gets its verdict."""
+
+import json
+import os
+from collections.abc import Iterator
+
+import click
+
+from mailsift.cli.bulk import note
+from mailsift.cli.context import account_option, one_account
+from mailsift.cli.explanations import Case, Reasons, as_json, limit_option, print_case
+from mailsift.config.settings import Account
+from mailsift.errors import InputError
+from mailsift.mail import Extract
+from mailsift.model.explanation import explain
+from mailsift.service.judge import Judge
+from mailsift.service.models import Models
+from mailsift.sources.files import Message, read_mail
+from mailsift.store.state import State, open_state
+from mailsift.text.extract import extract_all
+
+_LONGEST_ID = 30  # Python refuses to read a very long number.
+
+
+@click.command()
+@click.argument("message", type=click.Path(readable=False, allow_dash=True), metavar="PATH|ID")
+@limit_option
+@click.option("--json", "in_json", is_flag=True, help="Print a line of JSON a message, with all its words.")
+@account_option
+def command(message: str, limit: int | None, in_json: bool, account_name: str | None) -> None:
+    """Show a message's verdict, the rule behind it, each model's score and the words that weighed most.
+
+    Give a file (or - for standard input), a source as `classify` prints it, or an ID from `history`.
+    Write ./7 for a file whose name is a number. Weights above 0 speak for spam, and add up to the score.
+
+    \b
+    Examples:
+      mailsift explain message.eml
+      mailsift explain 412
+    """
+    account = one_account(account_name)
+    with open_state(account.state_dir) as state:
+        models = Models(state, account)
+        judge = Judge(state, account, models)
+        if message.isascii() and message.isdecimal():
+            cases = iter([_from_history(state, message)])
+        else:
+            cases = (Case(each.source, extract_all([each.raw])[0]) for each in _messages_at(message))
+        for number, case in enumerate(cases):
+            reasons = None if case.extract is None else _reasons(case.extract, account, models, judge)
+            if in_json:
+                click.echo(json.dumps(as_json(case, reasons)))
+            else:
+                click.echo("\n" if number else "", nl=False)
+                print_case(case, reasons, limit)
+
+
+def _from_history(state: State, id: str) -> Case:
+    event = state.history.get(int(id[:_LONGEST_ID]))
+    if event is None:
+        raise InputError(f"history has no entry {id}; see `mailsift history`, or write ./{id} for a file")
+    return Case(f"history entry {id}", state.extracts.get(event.digest), event)
+
+
+def _messages_at(source: str) -> Iterator[Message]:
+    path, _, position = source.rpartition(":")
+    if not position.isdecimal() or os.path.lexists(source) or not os.path.lexists(path):
+        return read_mail(source, note)
+    message = next((each for each in read_mail(path, note) if each.source == source), None)
+    if message is None:
+        raise InputError(f"there is no {source}; `mailsift classify` lists the messages of a path")
+    return iter([message])
+
+
+def _reasons(extract: Extract, account: Account, models: Models, judge: Judge) -> Reasons:
+    (decision,) = judge.decide([extract])
+    filing = None
+    if decision.suggestion:
+        from mailsift.model.filing.explanation import explain as explain_filing
+
+        filing = explain_filing(models.filer(), extract)
+    model = models.spam()
+    return Reasons(
+        decision, account.model.kind, model.examples_needed(), explain(model.scorer, extract), filing
+    )
