@@ -28,7 +28,7 @@ class Thresholds:
     review: Annotated[
         float,
         Key("Spam probability from which mail is held for review. Raise it to hold less.", between(0, 1)),
-    ] = 0.2
+    ] = 0.4
     spam: Annotated[
         float,
         Key(
