@@ -25,13 +25,13 @@ class NaiveBayes(Scorer):
 
     def log_priors(self) -> Scores:
         """Ham, then spam. A label with no example counts as having one."""
-        messages = np.maximum(self.counts.messages, 1)
+        messages = np.maximum(self.table.messages, 1)
         priors: Scores = np.log(messages / messages.sum())
         return priors
 
     def log_likelihoods(self, words: Indices) -> Scores:
         """A row of log P(word | ham), and one for spam. A word outside the vocabulary says nothing."""
-        counts = np.array(self.counts.look_up(words), np.float64)
+        counts = np.array(self.table.look_up(words)[:2], np.float64)
         totals = self.totals[:, None] + self.alpha * max(self.vocabulary, 1)
         likelihoods: Scores = np.log((counts + self.alpha) / totals) * counts.any(axis=0)
         return likelihoods
@@ -47,7 +47,7 @@ class NaiveBayes(Scorer):
         by_cell = np.broadcast_to(scales[:, None], features.sizes.shape).astype(np.float32)
         prior = np.diff(self.log_priors())[0]
         term = Term("bayes", (spam - ham).astype(np.float32), by_cell)
-        return Weighing((term,), self.counts.sightings(features.slots), prior * scales)
+        return Weighing((term,), self.table.look_up(features.slots).sightings, prior * scales)
 
     def learn(self, message: Features, spam: bool) -> float:
         score = self.score(message)
@@ -59,8 +59,8 @@ class NaiveBayes(Scorer):
 
     def _count(self, words: Indices, spam: bool, adding: bool) -> None:
         distinct, repeats = np.unique(words, return_counts=True)
-        before = self.counts.table.take(distinct, axis=0)
-        (self.counts.add if adding else self.counts.remove)(distinct, spam, repeats)
-        after = self.counts.table.take(distinct, axis=0)
-        self.totals[int(spam)] += int(after.sum()) - int(before.sum())
-        self.vocabulary += int(after.any(axis=1).sum() - before.any(axis=1).sum())
+        before = self.table.look_up(distinct).sightings
+        (self.table.add if adding else self.table.remove)(distinct, spam, repeats)
+        after = self.table.look_up(distinct).sightings
+        self.totals[int(spam)] += int((after - before).sum())
+        self.vocabulary += int(np.count_nonzero(after) - np.count_nonzero(before))

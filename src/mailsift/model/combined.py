@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mailsift.model.scorer import Scorer, Term, Weighing
-from mailsift.text.features.hashed import SLOTS, Features, Values
+from mailsift.text.features.hashed import Features, Values
 from mailsift.text.features.views import HEADERS, OPENING, SPELLING, SUBJECT, WORDS
 
 # For each view: its share of the linear models' vote, and the weight of its mean Naive Bayes log ratio.
@@ -55,10 +55,6 @@ class _Reading(NamedTuple):
 class Combined(Scorer):
     views = tuple(_VIEWS)
 
-    def __init__(self, alpha: float) -> None:
-        super().__init__(alpha)
-        self.weights = np.zeros(SLOTS, np.float32)
-
     def weigh(self, features: Features) -> Weighing:
         reading = self._read(features)
         terms = (
@@ -79,31 +75,25 @@ class Combined(Scorer):
 
         directions = reading.attention / np.sqrt(_SETTLING * reading.sightings + 1)
         reach = message.sums(directions * reading.attention) / reading.lengths + _DAMPING * reading.lengths
-        rarity = (self.counts.messages[not spam] + 1) / (self.counts.messages[spam] + 1)
+        rarity = (self.table.messages[not spam] + 1) / (self.table.messages[spam] + 1)
         step = sign * _STEP * min(rarity, 1) ** _BALANCE
-        self.weights[message.slots] += directions * message.spread(step * errors / reach)
-        self.counts.add(message.slots, spam)
+        self.table.add(message.slots, spam, steps=directions * message.spread(step * errors / reach))
         return bayes + vote
 
-    def unlearn(self, message: Features, spam: bool) -> None:
-        self.counts.remove(message.slots, spam)
-        # Most of a step went to features that only this message had. The rest waits for the next fit.
-        self.weights[message.slots[self.counts.sightings(message.slots) == 0]] = 0
-
     def _read(self, features: Features) -> _Reading:
-        ham, spam = self.counts.look_up(features.slots)
+        ham, spam, weights = self.table.look_up(features.slots)
         strength = np.abs(self._log_ratios(ham, spam, _ATTENTION_SMOOTHING))
         attention = strength * np.sqrt(strength) + _LEAST_ATTENTION
         lengths = np.sqrt(features.sums(attention * attention) + 1e-9)
         log_ratios = self._log_ratios(ham, spam, _BAYES_SMOOTHING)
-        weighted = attention * self.weights.take(features.slots)
+        weighted = attention * weights
         divisors = (features.sizes + _SILENT_FEATURES).astype(np.float32)
         bayes, linear = features.sums(log_ratios) / divisors, features.sums(weighted) / lengths
         return _Reading(ham + spam, log_ratios, attention, weighted, lengths, divisors, bayes, linear)
 
     def _log_ratios(self, ham: Values, spam: Values, smoothing: float) -> Values:
         """How much more of the spam than of the ham has each feature: 0 for one never seen."""
-        hams, spams = (count + 1 for count in self.counts.messages)
+        hams, spams = (count + 1 for count in self.table.messages)
         made_up = 2 * self.alpha * smoothing / (hams + spams)
         ratios: Values = np.log((spam + made_up * spams) / (ham + made_up * hams)) + math.log(hams / spams)
         return ratios

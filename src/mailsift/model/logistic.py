@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from mailsift.model.scorer import Scorer, Term, Weighing
-from mailsift.text.features.hashed import SLOTS, Features, Values
+from mailsift.text.features.hashed import Features, Values
 
 _INVERSE_PENALTY = 100.0  # Unit-length rows of rare words need far less than scikit-learn's default penalty.
 _STEP = 4.0
@@ -17,24 +17,17 @@ _FOLDS = 4
 class Logistic(Scorer):
     learns_fully_online = False
 
-    def __init__(self, alpha: float) -> None:
-        super().__init__(alpha)
-        self.weights = np.zeros(SLOTS, np.float32)
-
     def weigh(self, features: Features) -> Weighing:
-        values = self._tf_idf(features) * self.weights.take(features.slots)
+        rows = self.table.look_up(features.slots)
+        values = self._tf_idf(features) * rows.weights
         scales = np.full(features.sizes.shape, 1 / _ORDINARY_LOG_ODDS, np.float32)
-        return Weighing((Term("logistic", values, scales),), self.counts.sightings(features.slots))
+        return Weighing((Term("logistic", values, scales),), rows.sightings)
 
     def learn(self, message: Features, spam: bool) -> float:
         score = self.score(message)
         probability = 0.5 + 0.5 * math.tanh(score * _ORDINARY_LOG_ODDS / 2)
-        self.counts.add(message.slots, spam)
-        self.weights[message.slots] += _STEP * (spam - probability) * self._tf_idf(message)
+        self.table.add(message.slots, spam, steps=_STEP * (spam - probability) * self._tf_idf(message))
         return score
-
-    def unlearn(self, message: Features, spam: bool) -> None:
-        self.counts.remove(message.slots, spam)
 
     def fit(self, messages: Iterable[Features], spam: Sequence[bool], taught: Sequence[bool]) -> list[float]:
         labels, learned = np.array(spam, np.bool_), np.array(taught, np.bool_)
@@ -45,9 +38,9 @@ class Logistic(Scorer):
         from sklearn.linear_model import LogisticRegression
         from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
-        rows = [message._replace(slots=message.slots.astype(np.int32)) for message in messages]
+        rows = [Features(message.slots.astype(np.int32), message.sizes) for message in messages]
         for position in np.flatnonzero(learned).tolist():
-            self.counts.add(rows[position].slots, spam[position])
+            self.table.add(rows[position].slots, spam[position])
         used, columns = np.unique(np.concatenate([row.slots for row in rows]), return_inverse=True)
         values = np.concatenate([self._tf_idf(row) for row in rows])
         if not len(used):
@@ -64,8 +57,8 @@ class Logistic(Scorer):
             random_state=0,
         )
         examples = matrix[learned], labels[learned]
-        self.weights[used] = regression.fit(*examples).coef_[0]
-        log_odds = matrix @ self.weights[used]
+        self.table.set_weights(used, regression.fit(*examples).coef_[0])
+        log_odds = regression.decision_function(matrix)
         log_odds[learned] = cross_val_predict(
             regression, *examples, cv=StratifiedKFold(_FOLDS), method="decision_function"
         )
@@ -74,6 +67,7 @@ class Logistic(Scorer):
 
     def _tf_idf(self, features: Features) -> Values:
         """A word counts once a message. Text and headers each get unit length."""
-        rarity = math.log(sum(self.counts.messages) + 1) + 1 - np.log1p(self.counts.sightings(features.slots))
+        sightings = self.table.look_up(features.slots).sightings
+        rarity = math.log(sum(self.table.messages) + 1) + 1 - np.log1p(sightings)
         values: Values = rarity / features.spread(np.sqrt(features.sums(rarity * rarity)))
         return values

@@ -51,7 +51,7 @@ class Odds(NamedTuple):
 
 
 def familiarity_of(scorer: Scorer, features: Features, weighing: Weighing) -> Familiarity:
-    common = features.sums(weighing.sightings > sum(scorer.counts.messages) / _COMMON_IN)
+    common = features.sums(weighing.sightings > sum(scorer.table.messages) / _COMMON_IN)
     shares = common / np.maximum(features.sizes, 1)
     text, headers = scorer.views.index(WORDS), scorer.views.index(HEADERS)
     return Familiarity(shares[:, text], np.where(features.sizes[:, headers], shares[:, headers], 1))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mailsift.model.counts import Counts
+from mailsift.model.table import Table
 from mailsift.text.features.hashed import SLOTS, Features, Values
 from mailsift.text.features.views import HEADERS, WORDS, View
 
@@ -44,7 +44,7 @@ class Scorer(ABC):
 
     def __init__(self, alpha: float, size: int = SLOTS) -> None:
         self.alpha = alpha
-        self.counts = Counts(size)
+        self.table = Table(size)
 
     @abstractmethod
     def weigh(self, features: Features) -> Weighing: ...
@@ -53,8 +53,8 @@ class Scorer(ABC):
     def learn(self, message: Features, spam: bool) -> float:
         """Returns the score that the message had before."""
 
-    @abstractmethod
-    def unlearn(self, message: Features, spam: bool) -> None: ...
+    def unlearn(self, message: Features, spam: bool) -> None:
+        self.table.remove(message.slots, spam)
 
     def score(self, message: Features) -> float:
         return float(self.weigh(message).scores(message)[0])

@@ -33,7 +33,7 @@ class Assessment(NamedTuple):
 
 
 class SpamModel:
-    FORMAT = 6
+    FORMAT = 8
 
     def __init__(self, settings: ModelSettings) -> None:
         self.scorer = _KINDS[settings.kind](settings.alpha)
@@ -73,11 +73,11 @@ class SpamModel:
         self.unlearned += len(taught)
 
     def wants_refit(self, incoming: Sequence[Lesson]) -> bool:
-        stale = self.unlearned > _STALE_SHARE * sum(self.scorer.counts.messages)
+        stale = self.unlearned > _STALE_SHARE * sum(self.scorer.table.messages)
         return stale or self.pace.after(incoming).outgrows(self.fitted)
 
     def examples_needed(self) -> dict[Label, int]:
-        ham, spam = (max(0, EXAMPLES_TO_JUNK - count) for count in self.scorer.counts.messages)
+        ham, spam = (max(0, EXAMPLES_TO_JUNK - count) for count in self.scorer.table.messages)
         return {Label.HAM: ham, Label.SPAM: spam}
 
     def assess(self, extracts: Sequence[Extract]) -> list[Assessment]:
@@ -96,7 +96,7 @@ class SpamModel:
             scores.tolist(),
             sigmoid(odds.log_odds).tolist() if trained else repeat(None),
             self.corrections.latest(self._words(features)) if len(self.corrections) else repeat(None),
-            odds.look_alikes(*self.scorer.counts.messages).tolist(),
+            odds.look_alikes(*self.scorer.table.messages).tolist(),
             odds.unfamiliar.tolist(),
             odds.padded.tolist(),
         )

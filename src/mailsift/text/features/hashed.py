@@ -1,6 +1,8 @@
 """Messages as sets of table slots, one set for each view, made for a whole batch at once."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,17 +25,23 @@ Keys = NDArray[np.uint32]
 Values = NDArray[np.floating[Any]]  # Single precision, which NumPy's types lose track of.
 
 
-class Features(NamedTuple):
+@dataclass(frozen=True)
+class Features:
     slots: Indices  # Cell after cell; within a cell sorted, and each slot once.
     sizes: Indices  # How many slots each cell has: a row a message, a column a view.
 
     def sums(self, values: Values | NDArray[np.bool_]) -> Values:
         """From a value for each slot to their sum for each cell."""
+        filled, starts = self._filled_cells
+        sums = np.zeros(filled.shape, np.float32)
+        sums[filled] = np.add.reduceat(values, starts, dtype=np.float32)
+        return sums
+
+    @cached_property
+    def _filled_cells(self) -> tuple[NDArray[np.bool_], Indices]:
         filled = self.sizes > 0
         sizes = self.sizes[filled]
-        sums = np.zeros(self.sizes.shape, np.float32)
-        sums[filled] = np.add.reduceat(values, sizes.cumsum() - sizes, dtype=np.float32)
-        return sums
+        return filled, sizes.cumsum() - sizes
 
     def spread(self, values: Values) -> Values:
         """From a value for each cell to that value for each of its slots."""

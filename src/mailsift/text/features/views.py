@@ -24,11 +24,8 @@ class View(NamedTuple):
 
 
 def _start(extract: Extract, length: int) -> str:
-    body = " ".join(extract.body[: length + length // 2].split())
-    if len(body) > length:
-        space = body.rfind(" ", length - _LONGEST_WORD, length)
-        body = body[: space if space > 0 else length]
-    return f"{extract.subject}\n{body}"
+    space = extract.body.rfind(" ", length - _LONGEST_WORD, length) if len(extract.body) > length else -1
+    return f"{extract.subject} {extract.body[: space if space > 0 else length]}".replace("\n", " ")
 
 
 def _envelope(extract: Extract) -> str:
