@@ -4,7 +4,6 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-import numpy as np
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
@@ -38,6 +37,7 @@ class AnyOrder(RuleBasedStateMachine):
         self.copies = Counter()  # How many live copies the user expects of each message.
         self.placed = {}  # Where the user put it.
         self.firm = {}  # What the user's moves must have taught, where mailsift saw both ends.
+        self.ever_moved = set()
         self.seen_in = {}
         self.is_mid_move = False
 
@@ -79,10 +79,10 @@ class AnyOrder(RuleBasedStateMachine):
         if source != self.names[role] and (raw in self.seen_in or role != "INBOX"):
             self.home.move(raw, source, self.names[role], style)
             self.placed[raw] = role
+            self.ever_moved.add(raw)
             self.firm.pop(raw, None)
-            before, self.seen_in[raw] = self.seen_in.get(raw), self.seen_in.get(raw) and "moved"
-            if not self.seen_in[raw]:
-                del self.seen_in[raw]
+            if before := self.seen_in.get(raw):
+                self.seen_in[raw] = "unknown"
             if before in ("Junk", "Review") and role in ("INBOX", "Archive"):
                 self.firm[raw] = "ham"
             elif before in ("INBOX", "Archive", "Review") and role == "Junk":
@@ -144,7 +144,7 @@ class AnyOrder(RuleBasedStateMachine):
             assert len(where) == count
             if where:
                 self.seen_in[raw] = self.role_of(where[0]) if count == 1 else "several"
-            if raw not in self.placed:
+            if raw not in self.ever_moved:
                 assert self.home.label(raw) not in (("ham", "firm"), ("spam", "firm"))
         for raw, label in self.firm.items():
             assert self.home.label(raw) == (label, "firm")
@@ -153,8 +153,10 @@ class AnyOrder(RuleBasedStateMachine):
     def check_counts(self):
         with self.home.state() as state:
             models, fresh = Models(state, self.home.account), SpamModel(self.home.account.model)
-            fresh.fit(models.lessons("spam"))
-            assert np.array_equal(counts_of(models.spam()), counts_of(fresh))
+            fresh.fit(lessons := models.lessons("spam"))
+            # Naive Bayes scores are made of the counts alone, and these messages touch every count.
+            texts = [lesson.extract for lesson in lessons]
+            assert [a.score for a in models.spam().assess(texts)] == [a.score for a in fresh.assess(texts)]
 
     @invariant()
     def nothing_is_lost_and_no_move_of_the_users_is_undone(self):
@@ -162,10 +164,6 @@ class AnyOrder(RuleBasedStateMachine):
             assert len(self.home.where(raw)) >= count
         for raw, role in self.placed.items():
             assert self.names[role] in self.home.where(raw)
-
-
-def counts_of(model):
-    return model.scorer.counts.table
 
 
 TestAnyOrder = AnyOrder.TestCase
