@@ -154,6 +154,14 @@ def test_a_narrow_terminal_loses_no_text(capsys, monkeypatch, columns, lines):
     assert capsys.readouterr().out.splitlines() == lines
 
 
+def test_long_headers_stack_before_cells_leave_their_row(capsys, monkeypatch):
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    monkeypatch.setenv("COLUMNS", "12")
+    monkeypatch.setenv("NO_COLOR", "1")
+    print_table(("ham held", "spam held"), [(1, 2)])
+    assert capsys.readouterr().out.splitlines() == ["ham   spam", "held  held", "1     2"]
+
+
 def test_a_terminal_gets_colour_unless_no_color_is_set():
     code = "from mailsift.cli.output import print_table; print_table('A', [])"
     assert in_terminal(code, TERM="xterm") == "\x1b[1mA\x1b[0m\r\n"

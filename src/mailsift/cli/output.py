@@ -6,7 +6,7 @@ import sys
 import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import accumulate
+from itertools import accumulate, pairwise, zip_longest
 
 import click
 
@@ -37,15 +37,19 @@ def print_paragraph(text: str, *, indent: int = 0, label: str = "", err: bool = 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]], *, indent: int = 0) -> None:
     """A line a row, unless a terminal is too narrow for that. Nothing is ever cut off."""
-    table = [[printable(str(cell)) for cell in row] for row in (headers, *rows)]
-    widths = [max(map(_width, column)) for column in zip(*table, strict=True)]
+    body = [[printable(str(cell)) for cell in row] for row in rows]
     room = shutil.get_terminal_size().columns - indent if sys.stdout.isatty() else sys.maxsize
-    starts = [0, *accumulate(width + len(GUTTER) for width in widths)]
+    head = [list(map(printable, headers))]
+    stacked = [list(words) for words in zip_longest(*map(str.split, head[0]), fillvalue="")]
+    if _column_starts(head + body)[-1] > room + len(GUTTER) >= _column_starts(stacked + body)[-1]:
+        head = stacked
+    starts = _column_starts(head + body)
+    widths = [end - start - len(GUTTER) for start, end in pairwise(starts)]
     fitting = max(1, sum(start - len(GUTTER) <= room for start in starts[1:]))
     last_room = room - starts[fitting]
     wraps_last = fitting == len(widths) - 1 and last_room >= NARROWEST_WRAPPED_COLUMN
 
-    def lines_of(row: list[str]) -> Iterator[str]:
+    def lines_of(row: list[str], is_head: bool) -> Iterator[str]:
         line = GUTTER.join(map(_padded, row[:fitting], widths))
         if wraps_last:
             first, *rest = _wrapped(row[-1], last_room)
@@ -54,11 +58,21 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]], *, ind
             return
         yield line
         for header, cell in zip(headers[fitting:], row[fitting:], strict=True):
-            if cell and row is not table[0]:
-                yield from (OVERHANG + part for part in _wrapped(f"{header}: {cell}", room - len(OVERHANG)))
+            if cell and not is_head:
+                text = f"{printable(header)}: {cell}" if header else cell
+                yield from (OVERHANG + part for part in _wrapped(text, room - len(OVERHANG)))
 
-    heading, *body = (" " * indent + line.rstrip() for row in table for line in lines_of(row))
-    click.echo("\n".join([styled(heading, bold=True), *body]))
+    def text_of(rows: list[list[str]], is_head: bool) -> str:
+        return "\n".join(" " * indent + line.rstrip() for row in rows for line in lines_of(row, is_head))
+
+    click.echo(styled(text_of(head, True).rstrip(), bold=True))
+    click.echo(text_of(body, False), nl=bool(body))
+
+
+def _column_starts(table: list[list[str]]) -> list[int]:
+    """With one more at the end, where a further column would start."""
+    widths = (max(map(_width, column)) for column in zip(*table, strict=True))
+    return [0, *accumulate(width + len(GUTTER) for width in widths)]
 
 
 def _width(text: str) -> int:
