@@ -62,7 +62,7 @@ def print_case(case: Case, reasons: Reasons | None, limit: int | None) -> None:
         print_paragraph("With all that mailsift has learned since, it is now judged as follows.\n")
     _print_facts(_facts(case.source, case.extract, reasons))
     _, baseline, parts, clues = reasons.spam
-    prior = [("(the share of spam among the examples)", baseline)] if baseline else []
+    prior = [("(allowance for the share of spam among the examples)", baseline)] if baseline else []
     _print_weights("Model", [*((f"{_MODEL_NAMES[p.model]}: {p.view}", p.score) for p in parts), *prior])
     _print_weights("Word", [(wording(clue), clue.weight) for clue in clues], limit, prior)
     if reasons.filing:

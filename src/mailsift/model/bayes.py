@@ -9,6 +9,7 @@ from mailsift.text.features.words import Indices
 # Log odds grow with a message's length, and certainty does not. So the score is their mean over the
 # words, counted as if there were this many more, which keeps a very short message near 0.
 _SILENT_WORDS = 10
+_SCALE = 1.8  # Brings ordinary spam near 1.
 
 
 class NaiveBayes(Scorer):
@@ -43,11 +44,12 @@ class NaiveBayes(Scorer):
 
     def weigh(self, features: Features) -> Weighing:
         ham, spam = self.log_likelihoods(features.slots)
-        scales = 1 / (features.sizes.sum(axis=1) + _SILENT_WORDS)
+        scales = _SCALE / (features.sizes.sum(axis=1) + _SILENT_WORDS)
         by_cell = np.broadcast_to(scales[:, None], features.sizes.shape).astype(np.float32)
         prior = np.diff(self.log_priors())[0]
         term = Term("bayes", (spam - ham).astype(np.float32), by_cell)
-        return Weighing((term,), self.table.look_up(features.slots).sightings, prior * scales)
+        sightings = self.table.look_up(features.slots).sightings
+        return Weighing((term,), sightings, prior * scales + self.allowance(features, sightings))
 
     def learn(self, message: Features, spam: bool) -> float:
         score = self.score(message)

@@ -5,12 +5,13 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from mailsift.model.calibration import sigmoid
 from mailsift.model.scorer import Scorer, Term, Weighing
 from mailsift.text.features.hashed import Features, Values
 
 _INVERSE_PENALTY = 100.0  # Unit-length rows of rare words need far less than scikit-learn's default penalty.
 _STEP = 4.0
-_ORDINARY_LOG_ODDS = 5.0  # Of ordinary spam, which is to score 1.
+_ORDINARY_LOG_ODDS = 3.0  # Of ordinary spam, which is to score 1.
 _FOLDS = 4
 
 
@@ -21,13 +22,15 @@ class Logistic(Scorer):
         rows = self.table.look_up(features.slots)
         values = self._tf_idf(features) * rows.weights
         scales = np.full(features.sizes.shape, 1 / _ORDINARY_LOG_ODDS, np.float32)
-        return Weighing((Term("logistic", values, scales),), rows.sightings)
+        return Weighing(
+            (Term("logistic", values, scales),), rows.sightings, self.allowance(features, rows.sightings)
+        )
 
     def learn(self, message: Features, spam: bool) -> float:
-        score = self.score(message)
-        probability = 0.5 + 0.5 * math.tanh(score * _ORDINARY_LOG_ODDS / 2)
+        weighing = self.weigh(message)
+        probability = sigmoid(weighing.terms[0].values.sum())
         self.table.add(message.slots, spam, steps=_STEP * (spam - probability) * self._tf_idf(message))
-        return score
+        return float(weighing.scores(message)[0])
 
     def fit(self, messages: Iterable[Features], spam: Sequence[bool], taught: Sequence[bool]) -> list[float]:
         labels, learned = np.array(spam, np.bool_), np.array(taught, np.bool_)
@@ -62,7 +65,12 @@ class Logistic(Scorer):
         log_odds[learned] = cross_val_predict(
             regression, *examples, cv=StratifiedKFold(_FOLDS), method="decision_function"
         )
-        scores: list[float] = (log_odds / _ORDINARY_LOG_ODDS).tolist()
+        # A learned message's own sighting is left out, as it is for new mail.
+        allowances = [
+            self.allowance(row, self.table.look_up(row.slots).sightings - own)[0]
+            for row, own in zip(rows, taught, strict=True)
+        ]
+        scores: list[float] = (log_odds / _ORDINARY_LOG_ODDS + allowances).tolist()
         return scores
 
     def _tf_idf(self, features: Features) -> Values:

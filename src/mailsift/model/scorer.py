@@ -13,6 +13,10 @@ from mailsift.text.features.views import HEADERS, WORDS, View
 
 Scores = NDArray[np.float64]
 
+# Measured on mailboxes of 5% to 80% spam: the lean of a score for each unit of log(ham / spam).
+_LEAN = 0.33
+_IMBALANCE_RANGE = -1.5, 3.0
+
 
 class Term(NamedTuple):
     """One model's part of the score: each feature adds its value times the scale of its cell."""
@@ -55,6 +59,14 @@ class Scorer(ABC):
 
     def unlearn(self, message: Features, spam: bool) -> None:
         self.table.remove(message.slots, spam)
+
+    def allowance(self, features: Features, sightings: Values) -> Scores:
+        """A baseline for scorers whose known words all lean towards the label that has more examples."""
+        hams, spams = self.table.messages
+        imbalance = np.clip(np.log((hams + 1) / (spams + 1)), *_IMBALANCE_RANGE)
+        known = features.sums(sightings > 0).sum(axis=1) / np.maximum(features.sizes.sum(axis=1), 1)
+        allowance: Scores = _LEAN * imbalance * known
+        return allowance
 
     def score(self, message: Features) -> float:
         return float(self.weigh(message).scores(message)[0])
