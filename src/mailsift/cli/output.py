@@ -41,11 +41,11 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]], *, ind
     room = shutil.get_terminal_size().columns - indent if sys.stdout.isatty() else sys.maxsize
     head = [list(map(printable, headers))]
     stacked = [list(words) for words in zip_longest(*map(str.split, head[0]), fillvalue="")]
-    if _column_starts(head + body)[-1] > room + len(GUTTER) >= _column_starts(stacked + body)[-1]:
+    if stacked and _columns_within(room, stacked + body) > _columns_within(room, head + body):
         head = stacked
     starts = _column_starts(head + body)
     widths = [end - start - len(GUTTER) for start, end in pairwise(starts)]
-    fitting = max(1, sum(start - len(GUTTER) <= room for start in starts[1:]))
+    fitting = max(1, _columns_within(room, head + body))
     last_room = room - starts[fitting]
     wraps_last = fitting == len(widths) - 1 and last_room >= NARROWEST_WRAPPED_COLUMN
 
@@ -73,6 +73,10 @@ def _column_starts(table: list[list[str]]) -> list[int]:
     """With one more at the end, where a further column would start."""
     widths = (max(map(_width, column)) for column in zip(*table, strict=True))
     return [0, *accumulate(width + len(GUTTER) for width in widths)]
+
+
+def _columns_within(room: int, table: list[list[str]]) -> int:
+    return sum(start - len(GUTTER) <= room for start in _column_starts(table)[1:])
 
 
 def _width(text: str) -> int:
