@@ -29,6 +29,7 @@ _OPENING_MARGIN = 0.35
 _LOOK_ALIKE_LOG_ODDS = 2.0
 # With hardly any ham, every known word seems spam-like. So more of the text must be known than is known of
 # ordinary mail, which is more with each example.
+_FAIR_SHARE_OF_HAM = 0.25  # Ham examples for each of spam.
 _SPAM_EXAMPLES, _LOOK_ALIKE_FAMILIARITY = (EXAMPLES_TO_HOLD, 50), (0.35, 0.7)
 
 
@@ -45,7 +46,7 @@ class Odds(NamedTuple):
 
     def look_alikes(self, hams: int, spams: int) -> NDArray[np.bool_]:
         alike = (self.log_odds >= _LOOK_ALIKE_LOG_ODDS) & (spams >= EXAMPLES_TO_HOLD)
-        if hams >= EXAMPLES_TO_HOLD:
+        if hams >= max(EXAMPLES_TO_HOLD, spams * _FAIR_SHARE_OF_HAM):
             return alike
         return alike & (self.familiarity.text >= np.interp(spams, _SPAM_EXAMPLES, _LOOK_ALIKE_FAMILIARITY))
 

@@ -33,7 +33,7 @@ class Assessment(NamedTuple):
 
 
 class SpamModel:
-    FORMAT = 8
+    FORMAT = 9
 
     def __init__(self, settings: ModelSettings) -> None:
         self.scorer = _KINDS[settings.kind](settings.alpha)

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from mailsift.text.features.hashed import Values
 from mailsift.text.features.words import Indices
@@ -33,10 +32,6 @@ class Table:
     def look_up(self, slots: Indices) -> Rows:
         rows = self.rows.take(slots).view(_ROW)
         return Rows(rows["ham"].astype(np.float32), rows["spam"].astype(np.float32), rows["weight"])
-
-    def counts(self) -> NDArray[np.uint16]:
-        """A row of every slot's ham count, and one for spam."""
-        return np.array([self.rows.view(_ROW)[label] for label in ("ham", "spam")])
 
     def add(self, slots: Indices, spam: bool, times: Indices | int = 1, steps: Values | float = 0) -> None:
         """One message more, with each of these distinct slots `times` times. Their weights take `steps`."""

@@ -54,7 +54,7 @@ def find_words(joined: Joined) -> Words:
     # A word is known by its first eight bytes, its last eight and its length.
     hashes = (eights[starts] & _FIRST_BYTES.take(lengths, mode="clip")) * _HEAD
     long = np.flatnonzero(lengths > 8)
-    hashes[long] += (eights[ends[long] - 8] + lengths[long].astype(np.uint64)) * _TAIL
+    hashes[long] += eights[ends[long] - 8] * _TAIL + lengths[long].astype(np.uint64) * _PAIR
     hashes ^= hashes >> np.uint64(32)
     hashes *= _TAIL
     words_in_text = np.diff(np.searchsorted(starts, joined.bounds))

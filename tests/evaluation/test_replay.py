@@ -1,0 +1,90 @@
+import random
+
+import pytest
+from sklearn.metrics import roc_auc_score
+
+from mailsift.config.settings import ModelSettings, Thresholds
+from mailsift.evaluation import replay as replaying
+from mailsift.evaluation.replay import Feedback, Outcome, replay, replay_spam
+from mailsift.mail import Extract, Lesson
+from mailsift.text.extract import extract_all
+from tests.fakes.mailbox import FakeUser
+from tests.model.mail import fitted, mixed
+from tests.scenarios.harness import Home
+from tests.scenarios.letters import letter
+
+
+def judged(lessons, kind="combined", feedback=Feedback.FULL):
+    return list(replay_spam(lessons, ModelSettings(kind), Thresholds(), feedback))
+
+
+def ranking(lessons, kind):
+    scores = [each.assessment.score for each in judged(lessons, kind)]
+    return roc_auc_score([lesson.label == "spam" for lesson in lessons], scores)
+
+
+class Notebook:
+    """A learner that only writes down what it is taught."""
+
+    def __init__(self):
+        self.lessons = []
+
+    def learn(self, lessons):
+        self.lessons += lessons
+
+    fit = learn
+
+    def unlearn(self, lessons):
+        assert not lessons
+
+    def wants_refit(self, incoming):
+        return len(self.lessons) == 2
+
+
+@pytest.mark.parametrize("kind", ["combined", "logistic"])
+def test_it_cannot_peek_so_random_labels_rank_at_chance(kind):
+    lessons, chance = mixed(150, 150), random.Random(0)
+    assert ranking(lessons[:80], kind) > 0.95
+    shuffled = [lesson._replace(label=chance.choice(["ham", "spam"])) for lesson in lessons]
+    assert ranking(shuffled, kind) == pytest.approx(0.5, abs=0.1)  # Three standard deviations.
+
+
+def test_a_score_is_that_of_a_model_fitted_on_the_earlier_lessons():
+    lessons = mixed(40, 30)
+    assert judged(lessons)[-1].assessment.score == fitted(lessons[:-1]).assess([lessons[-1].extract])[0].score
+
+
+def test_the_daemon_gives_the_same_scores(tmp_path):
+    home = Home(FakeUser(), tmp_path).trained()
+    new = letter("spam", 999)
+    with home.state() as state:
+        lessons = state.examples.added_since("spam", 0)
+    replayed = judged([*lessons, Lesson(extract_all([new])[0], "spam")])[-1]
+    assert replayed.assessment.score == home.decide(new)[0].assessment.score
+
+
+def test_corrections_alone_still_sort_the_mail():
+    lessons = mixed(120, 80)
+    verdicts = [each.verdict for each in judged(lessons, feedback=Feedback.CORRECTIONS)]
+    assert verdicts[120:] == [lesson.label for lesson in lessons[120:]]
+
+
+@pytest.mark.parametrize(
+    ("feedback", "expected"),
+    [
+        (Feedback.FULL, ["0", "1", "2 corrected", "3", "4"]),
+        (Feedback.CORRECTIONS, ["0", "2 corrected", "3", "1 stood", "4"]),
+    ],
+)
+def test_what_is_taught_and_when(feedback, expected, monkeypatch):
+    monkeypatch.setattr(replaying, "MESSAGES_UNTIL_SETTLED", 2)
+    outcomes = [Outcome.LEFT_RIGHTLY, Outcome.MOVED_RIGHTLY, Outcome.CORRECTED, *[Outcome.LEFT_RIGHTLY] * 3]
+    lessons = [Lesson(Extract(str(number)), outcome) for number, outcome in enumerate(outcomes)]
+
+    def known(notebook, _):
+        return [
+            each.extract.subject + " corrected" * each.correction + " stood" * each.calibration_only
+            for each in notebook.lessons
+        ]
+
+    assert list(replay(lessons, Notebook, known, lambda _, label: label, feedback))[-1] == expected
