@@ -187,7 +187,7 @@ class FakeMailbox:
     def move(self, name, uidvalidity, uids, target):
         self._box(target)
         mail = self._command(self._box, name, uidvalidity).mail
-        uids = [uid for uid in uids if uid in mail]
+        uids = [uid for uid in uids if uid in mail and "\\Deleted" not in mail[uid].flags]
         self._command(self._client.move if self.traits.has_move else self._client.copy, name, uids, target)
         if not self.traits.has_move:
             self.remove(name, uidvalidity, uids)
