@@ -78,6 +78,23 @@ def test_the_bytes_for_each_message_are_bounded(dovecot_user, proxy_to, mailbox_
     assert extract_all([story.content])[0].body.startswith("A line of a long story.")
 
 
+@pytest.mark.parametrize(
+    "header",
+    [
+        b"Content-Type: multipart/mixed; boundary=absent\r\n",
+        b"".join(
+            b"Content-Type: multipart/mixed; boundary=%d.\r\n\r\n--%d.\r\n" % (n, n) for n in range(500)
+        ),
+    ],
+    ids=["no boundary", "nested 500 deep"],
+)
+def test_large_mail_in_which_the_server_finds_no_text_is_judged_by_its_start(
+    dovecot_user, mailbox_of, header
+):
+    (download,) = downloaded(dovecot_user, mailbox_of, header + b"\r\n" + b"Cheap watches.\r\n" * 20_000)
+    assert b"Cheap watches." in download.content
+
+
 def test_a_size_that_the_server_understates_changes_nothing(dovecot_user, proxy_to, mailbox_of):
     proxy = proxy_to(dovecot_user)
     proxy.rewrite = lambda session, line: line.replace(b"RFC822.SIZE 4", b"RFC822.SIZE 0")

@@ -10,7 +10,7 @@ from mailsift.errors import LoginError, ServerError
 from mailsift.imap.oauth.exchange import Tokens
 from mailsift.imap.oauth.tokens import save_tokens
 from mailsift.service.steps import download
-from tests.scenarios.harness import FLAGGED, HOLD_ALL_SPAM, SEEN, TRAINING, Home
+from tests.scenarios.harness import FLAGGED, HOLD_ALL_SPAM, SEEN, TRAINING, Home, eventually
 from tests.scenarios.letters import ham, spam
 from tests.servers.authority import CLIENT_ID
 from tests.servers.dovecot import Dovecot
@@ -170,6 +170,23 @@ def test_microsoft_refuses_a_password_and_the_error_says_what_to_use(home_at):
     home.configure(password=home.user.password, oauth=None)
     with pytest.raises(LoginError, match="OAuth"):
         home.run()
+
+
+def test_a_daemon_that_is_not_signed_in_starts_to_sort_as_soon_as_the_user_logs_in(home_at, authority):
+    home = home_at(Microsoft)
+    home.run()
+    authority.refresh_tokens.clear()
+    authority.access_tokens.clear()
+    urls = f'token_url = "{authority.url}/token"\ndevice_url = "{authority.url}/device"'
+    home.write_config(
+        f'[accounts.test.oauth]\nclient_id = "{CLIENT_ID}"\nscope = "offline_access"\n{urls}', password=None
+    )
+    bad = home.deliver(spam(100))
+
+    with home.daemon():
+        eventually(lambda: "mailsift login" in home.log())
+        home.command("login")
+        eventually(lambda: home.where(bad) == ["Junk Email"])
 
 
 def test_on_yahoo_old_mail_that_slides_into_view_is_not_new_and_no_rescue(home_at):

@@ -53,7 +53,7 @@ def _batches(listings: Sequence[Listing], most: int) -> Iterator[list[Listing]]:
 
 
 def _without_attachments(fetcher: Fetcher, starts: Mapping[int, bytes]) -> dict[int, bytes]:
-    """Left out: mail whose structure or parts the server cannot give, which is judged by its start."""
+    """Left out, to be judged by its start: mail whose structure or text the server cannot make out."""
     structures = fetcher.fetch(dict.fromkeys(starts, "BODYSTRUCTURE"), read_structure)
     outlines = {uid: outline for uid, found in structures.items() if (outline := Outline.of(found))}
     requests = {
@@ -65,5 +65,5 @@ def _without_attachments(fetcher: Fetcher, starts: Mapping[int, bytes]) -> dict[
     return {
         uid: outline.assemble(starts[uid], texts.get(uid, {}))
         for uid, outline in outlines.items()
-        if uid in texts or uid not in requests
+        if uid not in requests or any(texts.get(uid, {}).values())
     }

@@ -55,7 +55,8 @@ class Answer:
 
     def number(self, kind: str) -> int | None:
         """The latest value of a counter such as EXISTS."""
-        numbers = [int(line) for line in self.lines(kind) if line.isdigit()]
+        # imaplib takes a response code to run to the line's last bracket, so text can trail the number.
+        numbers = [int(word) for line in self.lines(kind) if (word := line.partition(b"]")[0]).isdigit()]
         return numbers[-1] if numbers else None
 
 

@@ -12,6 +12,7 @@ from mailsift.imap.syntax import quote
 # No real mail comes near these; they bound the command and the rebuilt message.
 MAX_TEXT_PARTS = 16
 MAX_PARTS = 1000
+MAX_DEPTH = 50
 
 # An attached text, such as a log or a spreadsheet, shows its kind in its first lines.
 ATTACHED_TEXT_BYTES = 16 << 10
@@ -91,6 +92,8 @@ def _read_body(structure: Any, section: str, allowance: Iterator[int]) -> Outlin
 
 def _read(structure: Any, section: str, allowance: Iterator[int]) -> Outline:
     next(allowance)
+    if section.count(".") > MAX_DEPTH:
+        raise ValueError("servers stop parsing at about this depth, and would hide the text")
     if isinstance(structure[0], tuple):
         parts = list(itertools.takewhile(lambda item: isinstance(item, tuple), structure))
         children = [_read(part, _under(section, n), allowance) for n, part in enumerate(parts, 1)]
@@ -101,6 +104,8 @@ def _read(structure: Any, section: str, allowance: Iterator[int]) -> Outline:
     is_text = media_type.startswith(b"text/")
     is_message = media_type == b"message/rfc822" and len(structure) > 8 and isinstance(structure[8], tuple)
     position = 11 if is_message else 9 if is_text else 8
+    if is_message and _token(encoding or b"") in (b"base64", b"quoted-printable"):
+        is_message, is_text = False, True  # RFC 2046 forbids it, so the server has not looked inside.
     disposition = structure[position] if len(structure) > position else None
     kind, details = disposition[:2] if isinstance(disposition, tuple) else (None, None)
     fields = b"Content-Transfer-Encoding: %b\r\n" % _token(encoding or b"7bit")

@@ -32,6 +32,7 @@ def command(account_name: str | None, no_browser: bool) -> None:
     from mailsift.imap.oauth.tokens import save_tokens
     from mailsift.imap.session import connect
     from mailsift.store.files import make_private_folder
+    from mailsift.store.post import ring
 
     account = one_account(account_name)
     endpoints = endpoints_of(account)
@@ -43,4 +44,5 @@ def command(account_name: str | None, no_browser: bool) -> None:
         tokens = sign_in_by_browser(account, endpoints, click.echo, open_page, sys.stdin)
     save_tokens(account, tokens)
     connect(account).close()
+    ring(account.state_dir)  # A daemon whose login was refused need not sit out its long pause.
     click.echo(f"Signed in: {account.host} accepts {account.username}.")

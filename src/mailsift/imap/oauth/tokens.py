@@ -3,10 +3,9 @@
 import fcntl
 import json
 import os
-import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
@@ -15,6 +14,8 @@ from mailsift.errors import LoginError, StateError
 from mailsift.imap.oauth.exchange import Tokens, refreshed
 
 TOKEN_FILE = "oauth.json"
+DRAFT_FILE = "oauth.json.draft"
+LOCK_FILE = "oauth.lock"  # Not the folder itself, which a running daemon keeps locked.
 
 # A token about to expire might do so on its way to the server.
 EXPIRY_MARGIN_SECONDS = 120
@@ -22,18 +23,18 @@ EXPIRY_MARGIN_SECONDS = 120
 
 def access_token(account: Account, refused: str | None = None) -> str:
     """One that should work, and is not the `refused` one."""
-    with _locked(account) as folder:
+    with _locked(account):
         tokens = _read(account)
         if tokens.access == refused or tokens.expires_at - EXPIRY_MARGIN_SECONDS < time.time():
             # The file is made first: where it cannot be, the refresh token must not be spent.
-            with _replacing(account, folder) as file:
+            with _replacing(account) as file:
                 tokens = refreshed(account, tokens)
                 json.dump(tokens._asdict(), file)
         return tokens.access
 
 
 def save_tokens(account: Account, tokens: Tokens) -> None:
-    with _locked(account) as folder, _replacing(account, folder) as file:
+    with _locked(account), _replacing(account) as file:
         json.dump(tokens._asdict(), file)
 
 
@@ -50,14 +51,12 @@ def _read(account: Account) -> Tokens:
 
 
 @contextmanager
-def _locked(account: Account) -> Iterator[int]:
+def _locked(account: Account) -> Iterator[None]:
     """A rotated refresh token works once, so the daemon and a command must not both spend it."""
     try:
-        with ExitStack() as stack:
-            folder = os.open(account.state_dir, os.O_RDONLY | os.O_DIRECTORY)
-            stack.callback(os.close, folder)
-            fcntl.flock(folder, fcntl.LOCK_EX)
-            yield folder
+        with _create(account.state_dir / LOCK_FILE) as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            yield
     except FileNotFoundError:
         raise _not_signed_in(account) from None
     except OSError as error:
@@ -68,17 +67,23 @@ def _locked(account: Account) -> Iterator[int]:
 
 
 @contextmanager
-def _replacing(account: Account, folder: int) -> Iterator[TextIO]:
-    descriptor, draft = tempfile.mkstemp(dir=account.state_dir, prefix=f"{TOKEN_FILE}.")  # Mode 0600.
+def _replacing(account: Account) -> Iterator[TextIO]:
+    draft = account.state_dir / DRAFT_FILE
     try:
-        with os.fdopen(descriptor, "w") as file:
-            if os.geteuid() == 0:
-                owner = os.fstat(folder)
-                os.fchown(descriptor, owner.st_uid, owner.st_gid)
+        with _create(draft) as file:
             yield file
             file.flush()
-            os.fsync(descriptor)
-        Path(draft).replace(account.state_dir / TOKEN_FILE)
-        os.fsync(folder)
+            os.fsync(file.fileno())
+        draft.replace(account.state_dir / TOKEN_FILE)
     finally:
-        Path(draft).unlink(missing_ok=True)
+        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def _create(path: Path) -> Iterator[TextIO]:
+    """Private, and the folder owner's even when root writes it, or the daemon could not read it."""
+    with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_NOFOLLOW, 0o600), "w") as file:
+        if os.geteuid() == 0:
+            owner = path.parent.stat()
+            os.fchown(file.fileno(), owner.st_uid, owner.st_gid)
+        yield file
