@@ -77,8 +77,7 @@ def histogram(probabilities: Floats, is_spam: Flags, thresholds: Thresholds) -> 
         axes.axvline(place(thresholds.spam), color=_INK, linestyle="--", label=f"spam {thresholds.spam:g}")
         ticks = (0.001, 0.01, 0.1, 0.5, 0.9, 0.99, 0.999)
         axes.set_xticks(place(ticks), [f"{tick:g}" for tick in ticks])
-        axes.set_yscale("symlog", linthresh=1, linscale=0.4)
-        axes.yaxis.set_major_formatter("{x:,.0f}")
+        _counts(axes)
     return chart.svg
 
 
@@ -121,6 +120,16 @@ def filing_trade_off(
     return chart.svg
 
 
+def filing_histogram(confidences: Floats, right: Flags) -> str:
+    chart = Chart("filing histogram", "confidence", "messages")
+    with chart.drawn() as axes:
+        for label, among, colour in ("best folder right", right, BLUE), ("wrong", ~right, VERMILION):
+            axes.hist(confidences[among], 40, (0, 1), color=colour, alpha=0.65, label=label)
+        axes.xaxis.set_major_formatter(_PERCENT)
+        _counts(axes)
+    return chart.svg
+
+
 def reliability(name: str, said: Floats, happened: Flags, x_label: str, y_label: str) -> str:
     chart = Chart(name, x_label, y_label)
     with chart.drawn() as axes:
@@ -151,6 +160,11 @@ def learning_curve(name: str, events: Mapping[str, Flags], colours: Sequence[str
         axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
         axes.xaxis.set_major_formatter("{x:,.0f}")
     return chart.svg
+
+
+def _counts(axes: Axes) -> None:
+    axes.set_yscale("symlog", linthresh=1, linscale=0.4)
+    axes.yaxis.set_major_formatter("{x:,.0f}")
 
 
 def _shares(axes: Axes, x: bool) -> None:

@@ -23,7 +23,7 @@ from mailsift.printable import printable
 _MISTAKES = 20
 _WORDS, _WORDS_A_FOLDER = 15, 8
 _FOLDERS_SHOWN = 24  # More would not fit across a page.
-_LONGEST_CELL = 160
+_LONGEST_CELL = 300
 
 
 class Picture(NamedTuple):
@@ -35,6 +35,7 @@ class Picture(NamedTuple):
 class Confusion(NamedTuple):
     folders: list[str]
     counts: list[list[int]]  # By true folder, then by best folder.
+    pooled: bool  # The last row and column are all the smaller folders, so their cell is no verdict.
 
 
 class Chapter(NamedTuple):
@@ -125,6 +126,11 @@ def _filing_pictures(replay: FilingReplay) -> list[Picture]:
     events = {"best folder right": right, "filed": filed, "misfiled": filed & ~right}
     return [
         Picture(
+            "Confidence histogram",
+            "The less the two colours overlap, the more mail can be filed.",
+            charts.filing_histogram(confidences, right),
+        ),
+        Picture(
             "Trade-off curve",
             "A lower cut-off files more mail, and more of it wrongly. Only the curve has hindsight.",
             charts.filing_trade_off(confidences, right, filed, offered, replay.sorting.precision),
@@ -150,7 +156,7 @@ def _confusion(replay: FilingReplay) -> Confusion | None:
         names.append(f"({rest} more)")
     guessed = replay.best < len(replay.folders)
     truth, best = (np.minimum(numbers[guessed], _FOLDERS_SHOWN) for numbers in (replay.truth, replay.best))
-    return Confusion(names, confusion_matrix(truth, best, labels=range(len(names))).tolist())
+    return Confusion(names, confusion_matrix(truth, best, labels=range(len(names))).tolist(), rest > 0)
 
 
 def _plain(text: str) -> str:

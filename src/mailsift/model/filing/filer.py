@@ -14,15 +14,14 @@ from mailsift.model.filing.folders import STAYING, Folders
 from mailsift.model.filing.memory import Act, Memory
 from mailsift.model.filing.order import has_heap, interleaved
 from mailsift.model.filing.ranker import Ranker, softmax
-from mailsift.model.filing.redirects import redirect_of
+from mailsift.model.filing.redirects import Redirect, redirect_of
 from mailsift.model.filing.signals import EXPERTS, Signals, signals_of
+from mailsift.model.filing.ties import Ties
 from mailsift.model.filing.words import Bayes, Softmax
 
 EXAMPLES_TO_FILE = 5
-# Mail from a stranger is filed only where this share of its text, weighted by rarity, has been seen.
-FAMILIAR_COVERAGE = 0.25
-# A sender whose mail has gone to one folder this consistently (three out of three) is expected there.
-HABIT = 0.75
+# A sender whose mail has gone to one folder this consistently (nine out of nine) is expected there.
+HABIT = 0.9
 # A refit rehearses guessing on this many of the latest lessons; older guesses would have faded anyway.
 REHEARSED = 3000
 # The share of unlearned examples at which their traces in the weights are worth a refit.
@@ -42,13 +41,14 @@ class Guess(NamedTuple):
     chances: Floats  # By folder number.
     best: int  # By the experts alone.
     confidence: float
+    redirect: Redirect | None
     suggestion: Suggestion
     reason: str
     eligible: bool  # Only the cut-off decided.
 
 
 class Filer:
-    FORMAT = 1
+    FORMAT = 2
 
     def __init__(self, settings: ModelSettings, sorting: Sorting) -> None:
         self.kind = settings.kind
@@ -57,6 +57,7 @@ class Filer:
         self.words = Bayes(settings.alpha) if settings.kind == "bayes" else Softmax()
         self.ranker = Ranker({name: prior for priors in EXPERTS.values() for name, prior in priors.items()})
         self.confidence = Confidence()
+        self.ties = Ties()
         self.cut_off = CutOff(sorting.precision)
         self.unlearned = 0
 
@@ -110,12 +111,13 @@ class Filer:
             chances[self.folders.examples > 0] = self.ranker.chances(self._options(signals))
         best = int(chances.argmax())
         confidence = self.confidence.of(best, chances[best], signals)
-        return Guess(signals, chances, best, confidence, *self._decide(clues, signals, best, confidence))
+        redirect = redirect_of(self.memory.sharing(Key.SOURCE, clues))
+        decision = self._decide(signals, best, confidence, redirect)
+        return Guess(signals, chances, best, confidence, redirect, *decision)
 
     def _decide(
-        self, clues: Clues, signals: Signals, best: int, confidence: float
+        self, signals: Signals, best: int, confidence: float, redirect: Redirect | None
     ) -> tuple[Suggestion, str, bool]:
-        redirect = redirect_of(self.memory.sharing(Key.SOURCE, clues))
         confirmed = redirect is not None and redirect.confirmed
         folder = redirect.folder if redirect and confirmed else best
         if confirmed:
@@ -129,7 +131,7 @@ class Filer:
             sure, reason = True, "you moved this sender's or list's latest mail there"
         elif redirect and redirect.folder != folder:
             reason = "you moved this sender's or list's latest mail elsewhere"
-        elif not _is_familiar(signals, folder):
+        elif not self.ties.hold(signals, folder):
             reason = "unlike the mail in any folder"
         else:
             eligible, sure = True, confidence >= self.cut_off.value
@@ -144,11 +146,10 @@ class Filer:
             return
         clues = clues_of(lesson.extract)
         guess = self.guess(clues) if rehearse else None
-        act = Act.MOVED if lesson.correction else Act.FOUND
+        answer = self.folders.find(lesson.label)
+        act = Act.LEFT if answer == STAYING and not lesson.correction else Act.PLACED
         if guess:
-            answer = self.folders.find(lesson.label)
-            expected = guess.confidence >= self.cut_off.value or guess.signals["sender"][guess.best] >= HABIT
-            if lesson.correction and expected and answer != guess.best:
+            if act is Act.PLACED and answer != guess.best and self._was_expected(guess, lesson.correction):
                 act = Act.OVERRULED
             self._calibrate(guess, answer, lesson.calibration_only)
         if not lesson.calibration_only:
@@ -157,6 +158,11 @@ class Filer:
             rarity = self.memory.rarity(clues)
             self.words.learn(clues, rarity, self.folders.examples, folder)
             self.memory.add(clues, rarity, folder, act)
+
+    def _was_expected(self, guess: Guess, is_correction: bool) -> bool:
+        is_habit = guess.signals["sender"][guess.best] >= HABIT
+        is_confident = guess.confidence >= self.cut_off.value
+        return bool(is_habit or (is_confident and (is_correction or guess.best == STAYING)))
 
     def _calibrate(self, guess: Guess, answer: int | None, was_filed: bool) -> None:
         taught = self.folders.examples > 0
@@ -175,14 +181,11 @@ class Filer:
             hit = answer is not None and self.folders.names[answer] == suggestion.folder
             # A redirect ignores the cut-off, so says nothing of its steps.
             self.cut_off.learn(suggestion.confidence * guess.eligible, hit, suggestion.sure)
+        if guess.redirect and guess.redirect.folder == answer and not right:
+            return  # The user changed their mind about a sender, which is no fault of the experts.
+        self.ties.learn(guess.signals, guess.best, right)
         self.confidence.learn(guess.best, guess.chances[guess.best], guess.signals, right)
         if self.kind == "combined":
             self.ranker.learn(
                 self._options(guess.signals), None if answer is None else int(taught[:answer].sum())
             )
-
-
-def _is_familiar(signals: Signals, folder: int) -> bool:
-    """The best folder may only be the least bad: something must really tie the message to it."""
-    tied = any(signals[name][folder] for name in ("sender", "reply"))
-    return bool(tied or signals["coverage"][folder] >= FAMILIAR_COVERAGE)

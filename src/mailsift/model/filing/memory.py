@@ -23,9 +23,9 @@ _SERIALS = 1 << 16  # The index holds serial numbers in 16 bits; zero is an empt
 class Act(IntEnum):
     """How an example got its label."""
 
-    FOUND = 0
-    MOVED = 1  # By the user.
-    OVERRULED = 2  # By the user, against what the model was sure of.
+    LEFT = 0  # In the inbox, which may only mean that the user has not got to it.
+    PLACED = 1
+    OVERRULED = 2  # Placed against what the model was sure of.
 
 
 class Matches(NamedTuple):

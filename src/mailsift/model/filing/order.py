@@ -4,40 +4,44 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
 
+import numpy as np
+
 from mailsift.mail import Lesson
 
-SMALLEST_HEAP = 5
+# A run of one folder's lessons is a heap if it is half of all that folder has, or just long.
+SHORTEST_HEAP, LONG_RUN = 5, 50
 
 
 def has_heap(lessons: Sequence[Lesson], known: Counter[str]) -> bool:
-    """Whether some folder gets most of its examples, counting the `known` ones, in one unbroken run."""
-    return bool(_heaps(lessons, known))
+    """`known` counts each folder's earlier examples."""
+    return any(is_heap for is_heap, _ in _runs(lessons, known))
 
 
 def interleaved(lessons: Sequence[Lesson]) -> list[Lesson]:
-    """Each heap spread evenly among the other lessons, which keep their order. Corrections stay behind it.
+    """Each heap spread evenly among the lessons before it, so that no later correction is buried.
 
     A learner that is given one folder after another favours the last, and is never tested on the first.
     """
-    times: dict[int, float] = {}
-    for heap in _heaps(lessons, Counter()):
-        times.update((position, (rank + 0.5) / len(heap)) for rank, position in enumerate(heap))
-    in_heaps = len(times)
-    rest = [position for position in range(len(lessons)) if position not in times]
-    last_found = max(
-        [*times, *(position for position in rest if not lessons[position].correction)], default=0
-    )
-    mixed = [position for position in rest if position <= last_found]
-    times.update((position, (rank + 0.5) / len(mixed)) for rank, position in enumerate(mixed))
-    return (
-        [lessons[i] for i in sorted(range(len(lessons)), key=lambda i: times.get(i, 1))]
-        if in_heaps
-        else list(lessons)
-    )
+    order: list[Lesson] = []
+    for is_heap, run in _runs(lessons, Counter()):
+        earlier = len(order)
+        order += run
+        if is_heap:
+            turns = np.concatenate(
+                [(np.arange(count) + 0.5) / max(count, 1) for count in (earlier, len(run))]
+            )
+            order = [order[position] for position in np.argsort(turns, kind="stable").tolist()]
+    return order
 
 
-def _heaps(lessons: Sequence[Lesson], known: Counter[str]) -> list[list[int]]:
-    found = [i for i, lesson in enumerate(lessons) if not (lesson.correction or lesson.calibration_only)]
-    totals = known + Counter(lessons[i].label for i in found)
-    runs = ((label, list(run)) for label, run in groupby(found, lambda i: lessons[i].label))
-    return [run for label, run in runs if len(run) >= max(SMALLEST_HEAP, totals[label] / 2)]
+def _runs(lessons: Sequence[Lesson], known: Counter[str]) -> list[tuple[bool, list[Lesson]]]:
+    totals = known + Counter(filter(None, map(_heaped_as, lessons)))
+    runs = ((label, list(run)) for label, run in groupby(lessons, _heaped_as))
+    return [
+        (label is not None and len(run) >= min(max(totals[label] / 2, SHORTEST_HEAP), LONG_RUN), run)
+        for label, run in runs
+    ]
+
+
+def _heaped_as(lesson: Lesson) -> str | None:
+    return None if lesson.correction or lesson.calibration_only else lesson.label

@@ -28,6 +28,9 @@ class Ranker:
 
     # Old answers fade over about this many, so that the weights follow a change of habits.
     MEMORY = 1000
+    # One answer changes its own log odds by no more than this. A tidy mailbox gives the weights no curvature,
+    # and its first surprise would otherwise overturn them.
+    LONGEST_STEP = 0.7
 
     def __init__(self, priors: Mapping[str, Prior]) -> None:
         self.names = tuple(priors)
@@ -42,7 +45,8 @@ class Ranker:
     def learn(self, options: Floats, answer: int | None) -> None:
         chances = self.chances(options)
         expected = chances @ options
+        gradient = expected if answer is None else expected - options[answer]
         self.curvature *= 1 - 1 / self.MEMORY
         self.curvature += (options.T * chances) @ options - np.outer(expected, expected)
-        gradient = expected if answer is None else expected - options[answer]
-        self.weights -= np.linalg.solve(self.stiffness + self.curvature, gradient)
+        step = np.linalg.solve(self.stiffness + self.curvature, gradient)
+        self.weights -= step / max(1, float(step @ gradient) / self.LONGEST_STEP)

@@ -18,7 +18,7 @@ class Redirect(NamedTuple):
 
 def redirect_of(source: Matches) -> Redirect | None:
     """What the latest corrections of a sender's mail demand, if they overruled the model."""
-    moves = np.flatnonzero(source.acts != Act.FOUND)
+    moves = np.flatnonzero(source.acts != Act.LEFT)
     if not len(moves):
         return None
     folder = int(source.folders[moves[-1]])
