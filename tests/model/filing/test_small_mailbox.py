@@ -1,5 +1,7 @@
 """What a person sees after a first run on a few small folders."""
 
+from functools import partial
+
 import pytest
 
 from mailsift.mail import STAY, Extract
@@ -29,7 +31,7 @@ def test_heaps_may_come_in_separate_updates():
     for folder in FOLDERS:
         incoming = heaped(20, [folder])
         taught += incoming
-        filer = updated(filer, [], incoming, lambda: fitted(taught))
+        filer = updated(filer, [], incoming, partial(fitted, taught))
     assert [filed_in(filer, folder) for folder in FOLDERS] == [{folder} for folder in FOLDERS]
 
 

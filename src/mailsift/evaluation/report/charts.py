@@ -124,7 +124,7 @@ def filing_histogram(confidences: Floats, right: Flags) -> str:
     chart = Chart("filing histogram", "confidence", "messages")
     with chart.drawn() as axes:
         for label, among, colour in ("best folder right", right, BLUE), ("wrong", ~right, VERMILION):
-            axes.hist(confidences[among], 40, (0, 1), color=colour, alpha=0.65, label=label)
+            axes.hist(confidences[among], 40, range=(0, 1), color=colour, alpha=0.65, label=label)
         axes.xaxis.set_major_formatter(_PERCENT)
         _counts(axes)
     return chart.svg

@@ -5,7 +5,7 @@ import numpy as np
 from mailsift.model.filing.signals import Signals
 from mailsift.model.filing.words import MOST_FOLDERS
 
-# Any one of these will do. Mail on other matters rarely comes this near to an example, however many there are.
+# Any one of these will do. Mail on other matters is rarely this near an example, however many there are.
 _TIES = {"sender": 0.1, "reply": 0.4, "name in subject": 1.0, "name in sender": 1.0, "nearest": 0.11}
 
 
