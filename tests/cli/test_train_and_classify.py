@@ -1,6 +1,10 @@
 import mailbox
+import os
+import signal
 import subprocess
 import sys
+import time
+from contextlib import suppress
 
 import pytest
 
@@ -41,16 +45,16 @@ class Home:
 @pytest.fixture(scope="module")
 def trained(tmp_path_factory):
     home = Home(tmp_path_factory.mktemp("trained"))
-    home.mbox("junk", [letter(SPAM, number) for number in range(BATCH_MESSAGES + 72)])
-    home.mbox("kept", [letter(HAM, number) for number in range(BATCH_MESSAGES + 72)])
+    home.mbox("junk", [letter(SPAM, number) for number in range(300)])
+    home.mbox("kept", [letter(HAM, number) for number in range(300)])
     home.report = home.run("train", "--spam", "junk", "--ham", "kept")
     return home
 
 
 def test_training_says_what_it_learned_and_a_repeat_changes_nothing(trained):
-    assert trained.report == ["spam: 200 learned", "ham: 200 learned", "It now knows 200 spam and 200 ham."]
+    assert trained.report == ["spam: 300 learned", "ham: 300 learned", "It now knows 300 spam and 300 ham."]
     before = trained.run("classify", "junk", "kept")
-    assert trained.run("train", "--spam", "junk")[0] == "spam: 0 learned, 200 known already"
+    assert trained.run("train", "--spam", "junk")[0] == "spam: 0 learned, 300 known already"
     assert trained.run("classify", "junk", "kept") == before
 
 
@@ -65,10 +69,28 @@ def test_bulk_keeps_its_order_and_agrees_with_one_message_on_standard_input(trai
 
 
 def test_a_bad_path_stops_no_other_and_a_files_name_forges_no_line(trained):
-    (trained.folder / "a\tb\nspam.eml").write_bytes(letter(HAM, 5000))
+    (trained.folder / "a\tb\nspam.eml").write_bytes(letter(HAM, 9000))
     [line] = trained.run("classify", "missing", "a\tb\nspam.eml", status=1)
     assert line.split("\t")[::2] == ["ham", "a b spam.eml"]
     assert "cannot read missing" in trained.errors
+
+
+@pytest.mark.parametrize("signals", [[signal.SIGINT] * 2, [signal.SIGKILL]], ids=["ctrl-c twice", "killed"])
+def test_no_worker_outlives_an_interrupted_command(trained, signals):
+    command = [sys.executable, "-m", "mailsift", "--config", "mailsift.toml", "classify", *["junk"] * 999]
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, cwd=trained.folder, start_new_session=True
+    ) as process:
+        try:
+            process.stdout.readline()
+            for number in signals:
+                process.send_signal(number)
+                time.sleep(0.01)
+            process.communicate(timeout=60)  # Returns once every holder of the pipe has ended.
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+    assert process.returncode in (130, -signals[-1])
 
 
 def test_the_other_label_replaces_the_first_whatever_the_format(tmp_path):

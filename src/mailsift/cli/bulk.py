@@ -18,8 +18,8 @@ from mailsift.sources.files import Found, Message, opened
 T = TypeVar("T")
 F = TypeVar("F", bound=Found)
 
-# Large enough that an array operation costs more than its call, small enough to stay in the CPU's cache.
-BATCH_MESSAGES = 128
+# Enough that handing a batch to a worker costs little beside judging it.
+BATCH_MESSAGES = 256
 BATCH_BYTES = 2 * 2**20
 # One reader cannot keep more busy.
 MOST_WORKERS = 8
@@ -73,6 +73,7 @@ def _in_workers(work: Callable[[list[Found]], T], batches: Iterator[list[Found]]
     pending: deque[Future[T]] = deque()
     # Forked, so that a worker starts with everything imported.
     pool = ProcessPoolExecutor(count, get_context("fork"), initializer=_live_as_long_as_parent)
+    usual_handler = signal.signal(signal.SIGINT, _interrupt_once)
     try:
         for batch in batches:
             pending.append(pool.submit(work, batch))
@@ -84,6 +85,13 @@ def _in_workers(work: Callable[[list[Found]], T], batches: Iterator[list[Found]]
         raise MailsiftError("a worker process was killed; check that there is enough memory") from error
     finally:
         pool.shutdown(cancel_futures=True)
+        signal.signal(signal.SIGINT, usual_handler)
+
+
+def _interrupt_once(*_: object) -> None:
+    """A second Ctrl-C kills outright: raised inside the pool's shutdown, it would leave the exit hanging."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    raise KeyboardInterrupt
 
 
 def _live_as_long_as_parent() -> None:

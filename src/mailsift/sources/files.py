@@ -40,7 +40,7 @@ class Message(NamedTuple):
 
 
 class Unopened(NamedTuple):
-    """A file in a folder that is one message whatever it holds, so that any process can read it."""
+    """A file that is one message whatever it holds, so that any process can read it."""
 
     source: str
 
@@ -101,6 +101,8 @@ def _find_at(path: str, note: Note) -> Iterator[Found]:
         return _read_stream(path, sys.stdin.buffer.read, must_look_like_mail=False)
     if S_ISDIR(os.stat(path).st_mode):  # noqa: PTH116 (a Path costs as much as reading the message)
         return _find_in_folder(path, note)
+    if _is_eml(path) and os.access(path, os.R_OK):
+        return iter([Unopened(path)])
     return _read_named_file(path)
 
 
