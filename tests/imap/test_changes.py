@@ -116,6 +116,13 @@ def test_a_partial_answer_reports_no_mail_as_gone(dovecot_user, looked_at, fault
         inbox.look()
 
 
+def test_a_folder_that_opens_empty_against_its_own_count_has_lost_no_mail(looked_at):
+    proxy, inbox = looked_at(20)
+    proxy.rewrite = lambda session, line: line.replace(b"* 20 EXISTS", b"* 0 EXISTS")
+    with pytest.raises(FolderError):
+        inbox.look()
+
+
 @pytest.mark.parametrize("hide", [(), {"QRESYNC"}])
 @pytest.mark.parametrize("nth", [1, 2])
 def test_mail_that_goes_or_comes_during_a_look_shows_in_the_next(dovecot_user, looked_at, hide, nth):

@@ -2,15 +2,14 @@
 
 import email
 import email.policy
-from contextlib import suppress
 from email.message import EmailMessage
 
 import pytest
 
-from mailsift.errors import ServerError
+from mailsift.errors import FolderError
 from mailsift.imap.download import START_BYTES, WHOLE_BYTES
 from mailsift.text.extract import extract_all
-from tests.imap.support import Memory, letter, letters
+from tests.imap.support import Memory, letter, letters, statuses
 from tests.servers.dovecot import Dovecot
 from tests.servers.embedded import Pymap
 from tests.servers.proxy import Reply, bye, reply_with
@@ -144,15 +143,18 @@ def test_a_burst_takes_a_few_round_trips(dovecot_user, proxied):
 @pytest.mark.parametrize("failure", ["disconnect-immediately", "no-after"])
 def test_a_message_that_the_server_cannot_read_does_not_stop_the_others(new_user, mailbox_of, failure):
     user = new_user(Dovecot, mail_format="maildir", extra=f"imap_fetch_failure = {failure}")
-    user.client.deliver_all("INBOX", letters(6))
+    user.client.deliver_all("INBOX", letters(20))
     inbox = Memory(mailbox_of(user))
     inbox.look()
+    damaged = {1, 3, 5, *range(7, 15), 17}
     for file in user.server.home_of(user).glob("mail/[cn][ue][rw]/*"):
-        if b"Letter 1" in file.read_bytes() or b"Letter 4" in file.read_bytes():
+        if file.read_bytes() in [letter(number).replace(b"\r", b"") for number in damaged]:
             file.chmod(0)
 
     for _ in range(2):
-        assert [each.content for each in inbox.download()] == [letter(n) for n in (0, 2, 3, 5)]
+        assert [each.content for each in inbox.download()] == [
+            letter(n) for n in range(20) if n not in damaged
+        ]
     assert inbox.move(inbox.uids()[:1], "Junk")
 
 
@@ -164,6 +166,7 @@ def test_a_server_that_sends_no_mail_at_all_is_not_asked_for_each_message(doveco
     inbox.look()
     rule = proxy.on(".*BODY", fault, times=1000)
 
-    with suppress(ServerError):
-        assert inbox.download() == []
-    assert rule.fired <= 10
+    with pytest.raises(FolderError):
+        inbox.download()
+    assert rule.fired <= 12
+    assert statuses(mailbox)

@@ -136,10 +136,14 @@ class Server:
 class ProcessServer(Server):
     """A server program with a private folder, certificate and pair of ports."""
 
+    parent = None  # Where its folder is made; by default, among the temporary files.
+
     def _start(self, stack):
         # Not pytest's folder: socket paths must be short, and root's servers run as nobody.
         self.folder = Path(
-            stack.enter_context(tempfile.TemporaryDirectory(prefix="imap-", ignore_cleanup_errors=True))
+            stack.enter_context(
+                tempfile.TemporaryDirectory(prefix="imap-", dir=self.parent, ignore_cleanup_errors=True)
+            )
         )
         self.folder.chmod(0o755)
         self.ca_file = self.folder / "ca.pem"

@@ -21,6 +21,14 @@ from tests.servers.proxy import Proxy
 SERVERS = {"dovecot": Dovecot, "cyrus": Cyrus, "pymap": Pymap}
 
 
+def memory_folder(path=Path("/dev/shm")):
+    """Cyrus waits for the disk at every change, which takes most of a test's time. None if it will not do."""
+    if not os.access(path, os.W_OK):
+        return None
+    disk = os.statvfs(path)
+    return path if disk.f_bavail * disk.f_frsize > 1 << 30 and not disk.f_flag & os.ST_NOEXEC else None
+
+
 @pytest.fixture(scope="session")
 def server_of():
     """The running server of a kind and options, shared by all tests that ask for the same."""
@@ -30,7 +38,9 @@ def server_of():
         key = (kind, *sorted(options.items()))
         if key not in running:
             try:
-                running[key] = stack.enter_context(kind(**options))
+                fresh = kind(**options)
+                fresh.parent = memory_folder()
+                running[key] = stack.enter_context(fresh)
             except MissingServerError as missing:
                 required = os.environ.get("MAILSIFT_REQUIRE_SERVERS") == "1"
                 (pytest.fail if required else pytest.skip)(str(missing))

@@ -44,7 +44,6 @@ class _Look:
     def __init__(self, link: Link, name: str, known: Known) -> None:
         self._link = link
         self._selection, answer = open_folder(link, name, with_status=True)
-        self._selection.is_reported = True
         self._messages = self._selection.messages
         self._uidnext = answer.number("UIDNEXT")
         self._modseq = answer.number("HIGHESTMODSEQ")
@@ -54,12 +53,15 @@ class _Look:
         self._status = (
             status if status and is_same_folder else Status(uidvalidity, self._uidnext, self._messages)
         )
+        if self._status.messages and not self._messages:
+            raise UnsettledError("that the folder is empty, and also that it is not")
         self._known = known
         self._before = known.status if known.status and known.status.uidvalidity == uidvalidity else None
         self._count = known.count() if self._before else 0
         self._highest = known.highest_uid() if self._count else 0
 
     def changes(self, all_flags: bool) -> Changes:
+        self._selection.is_reported = True
         try:
             new = self._new_uids()
             old_messages = self._messages - len(new)

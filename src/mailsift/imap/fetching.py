@@ -7,15 +7,16 @@ from typing import TypeVar
 
 from mailsift.imap.folders import ensure_open
 from mailsift.imap.link import Answer, Link
+from mailsift.imap.refusals import folder_error
 from mailsift.imap.syntax import Response, chunks, number_set
-from mailsift.imap.wire import HungUpError
+from mailsift.imap.wire import HungUpError, Outcome
 
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 Reader = Callable[[Response], tuple[int, T] | None]
 
-# So many failures in a row are the server's trouble, not the messages'.
+# After so many, a message from elsewhere in the batch shows whether the folder can be read at all.
 MAX_FAILURES_IN_A_ROW = 5
 
 
@@ -24,53 +25,48 @@ class Fetcher:
 
     def __init__(self, link: Link, name: str, uidvalidity: int) -> None:
         self._link = link
-        self._folder = (name, uidvalidity)
-        self._is_cut_off = False
+        self._name = name
+        self._uidvalidity = uidvalidity
 
     def fetch(self, items: Mapping[int, str], read: Reader[T]) -> dict[int, T]:
         """Ask for each UID's items. Mail that has gone or is refused is left out."""
+        fatal = self._link.fatal_messages.setdefault((self._name, self._uidvalidity), set())
         found: dict[int, T] = {}
-        pending = sorted(uid for uid in items if (*self._folder, uid) not in self._link.fatal_messages)
+        pending = sorted(items.keys() - fatal)
         failures = 0
-        while pending and self._attempt({uid: items[uid] for uid in pending}, read, found):
-            # Servers answer in order, so the culprit is among the first that went unanswered.
-            pending = [uid for uid in pending if uid not in found]
-            while pending:
-                uid = pending.pop(0)
-                if not (failure := self._attempt({uid: items[uid]}, read, found)):
-                    failures = 0
-                    continue
+        is_searching = False  # For a culprit. Servers answer in order, so it is among the first unanswered.
+        while pending:
+            asked = pending
+            if is_searching:
+                asked = pending[-1:] if failures == MAX_FAILURES_IN_A_ROW else pending[:1]
+            answers, complaint = self._attempt({uid: items[uid] for uid in asked}, read)
+            found |= answers
+            failures = 0 if answers else failures
+            if complaint and is_searching:
+                log.warning("the server cannot send message %d of %r; skipping it", asked[0], self._name)
+                fatal.update(asked if complaint.verdict == "BYE" else ())
                 failures += 1
-                if failures == MAX_FAILURES_IN_A_ROW:
-                    if isinstance(failure, HungUpError):
-                        raise failure
-                    return found
-                log.warning("the server cannot send message %d of %r; skipping it", uid, self._folder[0])
-                if isinstance(failure, HungUpError):
-                    self._link.fatal_messages.add((*self._folder, uid))
-                break
-        self._restore()
+                if failures > MAX_FAILURES_IN_A_ROW:
+                    if found:
+                        break
+                    raise folder_error(f"read the mail in {self._name!r}", complaint.text)
+            settled = answers.keys() if complaint and not is_searching else set(asked)
+            pending = [uid for uid in pending if uid not in settled]
+            is_searching ^= complaint is not None
         return found
 
-    def _attempt(self, items: Mapping[int, str], read: Reader[T], found: dict[int, T]) -> HungUpError | bool:
-        """Add what comes to `found`. False if the server did not complain."""
-        self._restore()
-        ensure_open(self._link, *self._folder)
+    def _attempt(self, items: Mapping[int, str], read: Reader[T]) -> tuple[dict[int, T], Outcome | None]:
+        """What came, and the server's complaint if it had one."""
+        ensure_open(self._link, self._name, self._uidvalidity)
         answer = Answer()
-        failure: HungUpError | bool
         try:
-            failure = self._link.run(*self._commands(items), into=answer).refusal is not None
+            self._link.run(*self._commands(items), into=answer)
         except HungUpError as error:  # How Dovecot reports a message that it cannot read.
-            failure = error
-            self._is_cut_off = True
-        answers = filter(None, map(read, answer.responses("FETCH")))
-        found.update((uid, value) for uid, value in answers if uid in items)
-        return failure
-
-    def _restore(self) -> None:
-        if self._is_cut_off:
+            answer.outcomes.append(Outcome("BYE", str(error)))
             self._link.reconnect()
-            self._is_cut_off = False
+        answers = filter(None, map(read, answer.responses("FETCH")))
+        complaint = next((outcome for outcome in answer.outcomes if outcome.verdict != "OK"), None)
+        return {uid: value for uid, value in answers if uid in items}, complaint
 
     def _commands(self, items: Mapping[int, str]) -> list[bytes]:
         uids_by_items = defaultdict(list)

@@ -76,8 +76,8 @@ class Link:
     def __init__(self, account: Account) -> None:
         self.account = account
         self.selection: Selection | None = None
-        # By folder, UIDVALIDITY and UID: asking for one of these makes the server hang up.
-        self.fatal_messages: set[tuple[str, int, int]] = set()
+        # By folder and UIDVALIDITY: asking for one of these UIDs makes the server hang up.
+        self.fatal_messages: dict[tuple[str, int], set[int]] = {}
         self._aborted = threading.Event()
         self._spellings: dict[str, bytes] = {}
         self._connect()
