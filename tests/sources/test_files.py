@@ -6,7 +6,7 @@ import tracemalloc
 import pytest
 
 from mailsift.errors import InputError
-from mailsift.sources.files import read_mail, read_one
+from mailsift.sources.files import read_mail
 from mailsift.sources.mbox import split_mbox
 
 FIRST = b"Subject: One\n\nHello\nFrom the gate, turn left.\n"
@@ -132,9 +132,3 @@ def test_an_empty_folder_and_a_missing_path_are_refused(tmp_path):
         raws(tmp_path)
     with pytest.raises(InputError, match=r"cannot read .*gone: No such file"):
         raws(tmp_path / "gone")
-
-
-def test_read_one_refuses_several(tmp_path):
-    assert read_one(write(tmp_path / "one", FIRST)).raw == FIRST
-    with pytest.raises(InputError, match="more than one"):
-        read_one(write(tmp_path / "two", (ENVELOPE + FIRST) * 2))

@@ -82,16 +82,6 @@ def opened(mail: Iterable[Found], note: Note) -> Iterator[Message]:
             note(f"passed over {found.source}: {error.strerror}")
 
 
-def read_one(path: str) -> Message:
-    """The message at a path that must hold exactly one."""
-    messages = read_mail(path)
-    if not (message := next(messages, None)):
-        raise InputError(f"cannot read the mail in {path}; check its permissions")
-    if next(messages, None):
-        raise InputError(f"{path} holds more than one message; give a file with just one")
-    return message
-
-
 def _cure(error: OSError) -> str:
     return "check its permissions" if isinstance(error, PermissionError) else "check the path"
 
