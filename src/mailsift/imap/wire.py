@@ -61,8 +61,8 @@ class Wire:
         tags = [self._imap._new_tag() for _ in commands]
         with self.guarded():
             self._imap.send(b"".join(b"%b %b\r\n" % pair for pair in zip(tags, commands, strict=True)))
-            # Cyrus holds back its second answer until the first is acknowledged, which Linux delays 40 ms.
-            if len(commands) > 1 and hasattr(socket, "TCP_QUICKACK"):
+            # Cyrus holds back the rest of an answer until its start is acknowledged, which Linux delays.
+            if hasattr(socket, "TCP_QUICKACK"):
                 self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_QUICKACK, 1)
         return tags
 
