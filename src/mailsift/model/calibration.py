@@ -15,6 +15,7 @@ from mailsift.text.features.hashed import Values
 # The log odds are 0 at a curve's midpoint and grow along its slope. Above the bend they grow by only a
 # share of that, the rise: some good mail, such as a first newsletter, looks just like spam.
 _BEND = 1.5
+_STEEPEST_RISE = 0.6  # Even a mailbox that has had no such mail will get some.
 # People misfile, so some labels are wrong whatever the score. Unless the curves allow for that, they
 # flatten until nothing is junked.
 _MISFILED, _RISES, _SLOPES, _MIDPOINTS = np.ix_(
@@ -39,7 +40,7 @@ class Calibration:
         self.log_likelihoods = np.zeros(
             np.broadcast(_MISFILED, _RISES, _SLOPES, _MIDPOINTS).shape, np.float32
         )
-        self.rise, self.slope, self.midpoint = 1.0, _USUAL_SLOPE, 0.0
+        self.rise, self.slope, self.midpoint = _STEEPEST_RISE, _USUAL_SLOPE, 0.0
 
     def record(self, scores: Sequence[float], spam: Sequence[bool]) -> None:
         weights: defaultdict[tuple[int, bool], float] = defaultdict(float)
@@ -62,8 +63,9 @@ class Calibration:
         belief = self.log_likelihoods - surprise / 2 + np.log(_MISFILED_SHARES, dtype=np.float32)
         weights = np.exp(np.maximum(belief - belief.max(), -50)).sum(axis=0)
         weights /= weights.sum()
-        means = (float((weights * axis).sum()) for axis in (_RISES, _SLOPES, _MIDPOINTS))
-        self.rise, self.slope, self.midpoint = means
+        self.slope, self.midpoint = float((weights * _SLOPES).sum()), float((weights * _MIDPOINTS).sum())
+        # The score at which mail is junked grows with 1 / rise, so that is what to take the mean of.
+        self.rise = min(1 / float((weights / _RISES).sum()), _STEEPEST_RISE)
 
 
 def sigmoid(log_odds: Values) -> Values:

@@ -25,18 +25,18 @@ _VOTES, _BAYES_WEIGHTS, _OPENING_VOTES, _OPENING_BAYES_WEIGHTS = np.array([*_VIE
 
 # Made-up sightings of each feature, times alpha. Naive Bayes gains from trusting a single real one; the
 # linear models, which give their attention to telling features, do not.
-_BAYES_SMOOTHING = 0.15
-_ATTENTION_SMOOTHING = 0.7
+_BAYES_SMOOTHING = 0.07
+_ATTENTION_SMOOTHING = 1.0
 _LEAST_ATTENTION = 0.5  # Even a new feature can be learned.
-_SILENT_FEATURES = 10  # Added to the mean's divisor, to keep a very short message near 0.
+_SILENT_FEATURES = 6  # Added to the mean's divisor, to keep a very short message near 0.
 
 _TEAMWORK = 0.4  # A view mends its own error at 0, and only the vote's at 1.
 _LARGEST_ERROR = 1.1  # So that one misfiled message teaches little more than a new one.
-_OVERSHOOT = 0.25  # How much a score beyond its target is pulled back, which keeps the scale steady.
-_STEP = 1.1
-_BALANCE = 0.25  # The commoner label takes smaller steps, or it would drag every score its way.
-_SETTLING = 3.0  # How fast a weight's steps shrink as its feature is seen again.
-_DAMPING = 0.01
+_OVERSHOOT = 0.05  # How much a score beyond its target is pulled back, which keeps the scale steady.
+_STEP = 1.15
+_BALANCE = 0.2  # The commoner label takes smaller steps, or it would drag every score its way.
+_SETTLING = 60.0  # How fast a weight's steps shrink as its feature is seen again.
+_DAMPING = 0.002
 
 
 class _Reading(NamedTuple):
@@ -65,7 +65,7 @@ class Combined(Scorer):
         return Weighing(terms, reading.sightings, opening=opening.sum(axis=1, dtype=np.float64))
 
     def learn(self, message: Features, spam: bool) -> float:
-        """A normalised least-squares step for each view, towards 1 for spam and -1 for ham."""
+        """A passive-aggressive step for each view, towards 1 for spam and -1 for ham."""
         reading = self._read(message)
         bayes = float((_BAYES_WEIGHTS * reading.bayes).sum())
         vote = float((_shares(_VOTES, message) * reading.linear).sum())

@@ -16,7 +16,7 @@ EXAMPLES_TO_HOLD = 5
 # Familiarity is the share of a view's features that more than one example in this many has.
 _COMMON_IN = 200
 # Wholly unfamiliar below the first share, and ordinary above the second. Another language is below.
-_TEXT_RANGE = 0.18, 0.28
+_TEXT_RANGE = 0.17, 0.27
 _HEADERS_RANGE = 0.45, 0.55
 # The log odds of unfamiliar mail are at most this line's: it is held from a score of about 0.2.
 _WARY_SLOPE, _WARY_MIDPOINT = 11.0, 0.25
@@ -24,6 +24,8 @@ _WARY_SLOPE, _WARY_MIDPOINT = 11.0, 0.25
 # Good words that are appended drag a score down. An opening that scores this much above even odds keeps
 # the whole at even odds. That holds 9 in 10 of such spam, and 1 in 400 of ham.
 _OPENING_MARGIN = 0.35
+
+_SUREST = 30.0  # No probability rounds to 1, so that a spam threshold of 1 junks nothing.
 
 # What makes a look-alike while there are too few examples for a probability.
 _LOOK_ALIKE_LOG_ODDS = 2.0
@@ -68,4 +70,4 @@ def odds_of(
         np.interp(familiarity.headers, _HEADERS_RANGE, (1, 0)),
     )
     doubt = strangeness * np.maximum(log_odds - _WARY_SLOPE * (scores - _WARY_MIDPOINT), 0)
-    return Odds(familiarity, log_odds - doubt, doubt > 0, floor > scores)
+    return Odds(familiarity, np.clip(log_odds - doubt, -_SUREST, _SUREST), doubt > 0, floor > scores)

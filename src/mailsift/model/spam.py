@@ -20,6 +20,7 @@ from mailsift.text.features.views import WORDS
 EXAMPLES_TO_JUNK = 20  # Of each label.
 
 _KINDS: dict[str, type[Scorer]] = {"bayes": NaiveBayes, "logistic": Logistic, "combined": Combined}
+_EXAMPLES_TO_CALIBRATE = 4  # Of each label. Earlier scores are guesses, and say nothing of later ones.
 _STALE_SHARE = 0.01  # Of the examples: once so many are unlearned, the weights are fitted afresh.
 
 
@@ -33,7 +34,7 @@ class Assessment(NamedTuple):
 
 
 class SpamModel:
-    FORMAT = 9
+    FORMAT = 10
 
     def __init__(self, settings: ModelSettings) -> None:
         self.scorer = _KINDS[settings.kind](settings.alpha)
@@ -49,18 +50,20 @@ class SpamModel:
         self.fitted = due = len(lessons) if whole.ends_in_heap() else whole.due
         self.pace = self.pace.after(lessons[:due])
         dealt = dealt_evenly(lessons[:due])
-        taught = [not lesson.calibration_only for lesson in dealt]
-        self.calibration.record(self.scorer.fit(self._each(dealt), _is_spam(dealt), taught), _is_spam(dealt))
+        scores = self.scorer.fit(
+            self._each(dealt), _is_spam(dealt), [not each.calibration_only for each in dealt]
+        )
+        self._calibrate(dealt, scores, known=[0, 0])
         self._remember_corrections(lessons[:due])
         self.learn(lessons[due:])
 
     def learn(self, lessons: Sequence[Lesson]) -> None:
-        spam = _is_spam(lessons)
+        known = list(self.scorer.table.messages)
         scores = [
-            self.scorer.score(message) if lesson.calibration_only else self.scorer.learn(message, is_spam)
-            for lesson, message, is_spam in zip(lessons, self._each(lessons), spam, strict=True)
+            self.scorer.score(message) if lesson.calibration_only else self.scorer.learn(message, spam)
+            for lesson, message, spam in zip(lessons, self._each(lessons), _is_spam(lessons), strict=True)
         ]
-        self.calibration.record(scores, spam)
+        self._calibrate(lessons, scores, known)
         self._remember_corrections(lessons)
         self.pace = self.pace.after(lessons)
 
@@ -100,6 +103,14 @@ class SpamModel:
             odds.unfamiliar.tolist(),
             odds.padded.tolist(),
         )
+
+    def _calibrate(self, lessons: Sequence[Lesson], scores: list[float], known: list[int]) -> None:
+        """`known` is how many examples of each label the model had when it gave the first score."""
+        spam, guesses = _is_spam(lessons), 0
+        while guesses < len(lessons) and min(known) < _EXAMPLES_TO_CALIBRATE:
+            known[spam[guesses]] += not lessons[guesses].calibration_only
+            guesses += 1
+        self.calibration.record(scores[guesses:], spam[guesses:])
 
     def _remember_corrections(self, lessons: Sequence[Lesson]) -> None:
         corrections = [lesson for lesson in lessons if lesson.correction and not lesson.calibration_only]
