@@ -2,7 +2,6 @@ import os
 import shlex
 import sys
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import click
@@ -62,7 +61,9 @@ def command(account_name: str | None, service: bool, offline: bool, **options: A
     starter = Starter(path, account_name or DEFAULT_ACCOUNT, server | secret, password, for_service)
     account = _validated(starter)
     if not (offline or account.oauth):
-        _preview(replace(account, password=password, config_dir=Path()))
+        # A password command runs in the config's folder, which may be still to make.
+        folder = next(folder for folder in path.parents if folder.is_dir())
+        _preview(replace(account, password=password, config_dir=folder))
     click.echo()
     for written in starter.write():
         print_paragraph(f"Wrote {written}")
