@@ -12,6 +12,7 @@ from tests.docs.pages import PAGES, ROOT, blocks, code_spans, commands, page_id,
 from tools.generate_docs import generated_files, tables
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=page_id)
+FILE_SUFFIXES = ("py", "md", "json", "joblib")
 IN_THE_REPOSITORY = re.compile(r"(benchmarks|docs|src|systemd|tests|tools|\.ci)/[\w./@*-]*|constraints\.txt")
 
 
@@ -47,7 +48,7 @@ def test_config_keys_exist(page):
         match.groups() for span in code_spans(page) if (match := re.fullmatch(r"(\w+)\.(\w+)( = .*)?", span))
     ]
     assert not [
-        (table, key) for table, key, _ in named if table in keys and key not in {*keys[table], "py", "md"}
+        (table, key) for table, key, _ in named if table in keys and key not in {*keys[table], *FILE_SUFFIXES}
     ]
 
 
