@@ -95,7 +95,8 @@ class SpamReplay:
         advice = "what you have" if pair == self.thresholds else "set them under [thresholds]"
         note = (
             f"Suggested: review = {pair.review:g} and spam = {pair.spam:g} ({advice}). A junked ham costs "
-            f"{JUNKED_HAM_COST:g}, a missed spam {MISSED_SPAM_COST:g} and a held message {HELD_COST:g}."
+            f"{JUNKED_HAM_COST:g}, a missed spam {MISSED_SPAM_COST:g} and a held message {HELD_COST:g}. "
+            "A pair that may owe its lower cost to luck is not suggested."
         )
         return Section("What each threshold would have done", note, ("review", "spam", *_COLUMNS, ""), rows)
 

@@ -57,10 +57,12 @@ class CutOff:
 
     # Confidences from 0.5 to 0.9997, closer together where the decision is finer.
     STEPS = 1 / (1 + np.exp(-np.linspace(0, 8, 81)))
-    FADING = 1 - 1 / 1000
+    FADING, DEBT_FADING = 1 - 1 / 1000, 1 - 1 / 3000
     # It starts from this many imagined guesses that were as good as their confidence said. Without them, a
     # few early mistakes stop all filing for months, and a lucky start lets everything through.
-    IMAGINED = 1000
+    IMAGINED = 2000
+    # It aims to keep the mistakes allowed for this many messages in hand, against a run of bad luck.
+    RESERVE = 80
 
     def __init__(self, precision: float) -> None:
         self.risk = 1 - precision
@@ -76,9 +78,10 @@ class CutOff:
         excess = (not right) - self.risk
         self.excess *= self.FADING
         self.excess[: np.searchsorted(self.STEPS, confidence, "right")] += excess
-        self.debt = self.debt * self.FADING + filed * excess
+        self.debt = self.debt * self.DEBT_FADING + filed * excess
         self._place()
 
     def _place(self) -> None:
-        good = np.flatnonzero(self.excess + self.imagined + max(self.debt, 0) < 0)
+        owed = max(self.debt + self.RESERVE * self.risk, 0)
+        good = np.flatnonzero(self.excess + self.imagined + owed < 0)
         self.value = float(self.STEPS[good[0]]) if len(good) else 1.0

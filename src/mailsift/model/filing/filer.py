@@ -48,7 +48,7 @@ class Guess(NamedTuple):
 
 
 class Filer:
-    FORMAT = 2
+    FORMAT = 3
 
     def __init__(self, settings: ModelSettings, sorting: Sorting) -> None:
         self.kind = settings.kind
