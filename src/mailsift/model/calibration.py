@@ -15,7 +15,11 @@ from mailsift.text.features.hashed import Values
 # The log odds are 0 at a curve's midpoint and grow along its slope. Above the bend they grow by only a
 # share of that, the rise: some good mail, such as a first newsletter, looks just like spam.
 _BEND = 1.5
-_STEEPEST_RISE = 0.6  # Even a mailbox that has had no such mail will get some.
+# Even a mailbox that has had no such mail will get some. So these limit the rise, and slope times rise.
+_GREATEST_RISE, _STEEPEST_TOP = 0.55, 6.7
+# Spam that was junked and left there is not learned from. A model that so knows only the hard spam scores
+# such good mail higher: the rise is cut by this much of that spam's share.
+_UNTAUGHT_WARINESS = 0.27
 # People misfile, so some labels are wrong whatever the score. Unless the curves allow for that, they
 # flatten until nothing is junked.
 _MISFILED, _RISES, _SLOPES, _MIDPOINTS = np.ix_(
@@ -40,9 +44,11 @@ class Calibration:
         self.log_likelihoods = np.zeros(
             np.broadcast(_MISFILED, _RISES, _SLOPES, _MIDPOINTS).shape, np.float32
         )
-        self.rise, self.slope, self.midpoint = _STEEPEST_RISE, _USUAL_SLOPE, 0.0
+        self.spams = self.untaught = 0.0  # Faded counts.
+        self._choose_curve()
 
-    def record(self, scores: Sequence[float], spam: Sequence[bool]) -> None:
+    def record(self, scores: Sequence[float], spam: Sequence[bool], untaught: Sequence[bool]) -> None:
+        """`untaught` marks the spam that served calibration alone."""
         weights: defaultdict[tuple[int, bool], float] = defaultdict(float)
         for age, (score, is_spam) in enumerate(zip(reversed(scores), reversed(spam), strict=True)):
             weights[round(score / _SCORE_STEP), is_spam] += _FADING**age
@@ -51,6 +57,7 @@ class Calibration:
             log_odds = _log_odds(steps * _SCORE_STEP, _RISES, _SLOPES, _MIDPOINTS)
             foretold = sigmoid(log_odds if is_spam else -log_odds)
             self.log_likelihoods += weight * np.log(_MISFILED + (1 - 2 * _MISFILED) * foretold)
+        self.spams, self.untaught = _faded(self.spams, spam), _faded(self.untaught, untaught)
         self._choose_curve()
 
     def log_odds(self, scores: Scores) -> Values:
@@ -65,11 +72,18 @@ class Calibration:
         weights /= weights.sum()
         self.slope, self.midpoint = float((weights * _SLOPES).sum()), float((weights * _MIDPOINTS).sum())
         # The score at which mail is junked grows with 1 / rise, so that is what to take the mean of.
-        self.rise = min(1 / float((weights / _RISES).sum()), _STEEPEST_RISE)
+        rise = min(1 / float((weights / _RISES).sum()), _GREATEST_RISE, _STEEPEST_TOP / self.slope)
+        self.rise = rise * (1 - _UNTAUGHT_WARINESS * self.untaught / (self.spams + 1))
 
 
 def sigmoid(log_odds: Values) -> Values:
     return 0.5 + 0.5 * np.tanh(log_odds / 2)
+
+
+def _faded(count: float, marks: Sequence[bool]) -> float:
+    for mark in marks:
+        count = count * _FADING + mark
+    return count
 
 
 def _log_odds(

@@ -7,7 +7,7 @@ import numpy as np
 
 from mailsift.model.calibration import sigmoid
 from mailsift.model.scorer import Scorer, Term, Weighing
-from mailsift.text.features.hashed import Features, Values
+from mailsift.text.features.hashed import SLOTS, Features, Values
 
 _INVERSE_PENALTY = 100.0  # Unit-length rows of rare words need far less than scikit-learn's default penalty.
 _STEP = 4.0
@@ -44,11 +44,14 @@ class Logistic(Scorer):
         rows = [Features(message.slots.astype(np.int32), message.sizes) for message in messages]
         for position in np.flatnonzero(learned).tolist():
             self.table.add(rows[position].slots, spam[position])
-        used, columns = np.unique(np.concatenate([row.slots for row in rows]), return_inverse=True)
-        values = np.concatenate([self._tf_idf(row) for row in rows])
-        if not len(used):
-            return [0.0] * len(rows)
-        matrix = csr_matrix((values, columns, np.cumsum([0, *(len(row.slots) for row in rows)])))
+        matrix = csr_matrix(
+            (
+                np.concatenate([self._tf_idf(row) for row in rows]),
+                np.concatenate([row.slots for row in rows]),
+                np.cumsum([0, *(len(row.slots) for row in rows)]),
+            ),
+            shape=(len(rows), SLOTS),
+        )
         # With no intercept, mail of which nothing is known scores 0.
         regression = LogisticRegression(
             C=_INVERSE_PENALTY,
@@ -60,7 +63,7 @@ class Logistic(Scorer):
             random_state=0,
         )
         examples = matrix[learned], labels[learned]
-        self.table.set_weights(used, regression.fit(*examples).coef_[0])
+        self.table.set_weights(np.arange(SLOTS), regression.fit(*examples).coef_[0])
         log_odds = regression.decision_function(matrix)
         log_odds[learned] = cross_val_predict(
             regression, *examples, cv=StratifiedKFold(_FOLDS), method="decision_function"

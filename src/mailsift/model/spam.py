@@ -34,7 +34,7 @@ class Assessment(NamedTuple):
 
 
 class SpamModel:
-    FORMAT = 10
+    FORMAT = 11
 
     def __init__(self, settings: ModelSettings) -> None:
         self.scorer = _KINDS[settings.kind](settings.alpha)
@@ -110,7 +110,8 @@ class SpamModel:
         while guesses < len(lessons) and min(known) < _EXAMPLES_TO_CALIBRATE:
             known[spam[guesses]] += not lessons[guesses].calibration_only
             guesses += 1
-        self.calibration.record(scores[guesses:], spam[guesses:])
+        untaught = [lesson.calibration_only and lesson.label == Label.SPAM for lesson in lessons]
+        self.calibration.record(scores[guesses:], spam[guesses:], untaught[guesses:])
 
     def _remember_corrections(self, lessons: Sequence[Lesson]) -> None:
         corrections = [lesson for lesson in lessons if lesson.correction and not lesson.calibration_only]
