@@ -39,7 +39,7 @@ def test_misfiled_mail_does_not_stop_the_junking():
 def test_ham_that_looks_like_spam_makes_it_warier():
     scores, spam, _ = stream(2000, 0.3)
     with_newsletters = calibrated(np.append(scores, [0.4, 0.45, 0.5, 0.55] * 2), np.append(spam, [False] * 8))
-    assert probability(with_newsletters, 0.5) < 0.99 < probability(calibrated(scores, spam), 0.5)
+    assert probability(with_newsletters, 0.7) < 0.99 < probability(calibrated(scores, spam), 0.7)
 
 
 def test_spam_that_was_never_taught_makes_it_warier_at_the_top_only():
