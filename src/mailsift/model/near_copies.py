@@ -1,5 +1,7 @@
 """The user's corrections, found again by their text in a time that hardly grows with their number."""
 
+from collections import Counter
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -43,15 +45,22 @@ class NearCopies:
         self.sketches = np.concatenate([self.sketches, sketches])
         self.spam = np.concatenate([self.spam, np.array(spam)[worded]])
 
-    def remove(self, text: Features, spam: bool) -> None:
-        if not len(text.slots):
+    def remove(self, texts: list[Features], spam: list[bool]) -> None:
+        """Of equal corrections, the oldest goes."""
+        pairs = zip(texts, spam, strict=True)
+        unwanted = Counter((_sketch(text).tobytes(), is_spam) for text, is_spam in pairs if len(text.slots))
+        if not unwanted:
             return
-        same = np.flatnonzero((self.sketches == _sketch(text)).all(axis=1) & (self.spam == spam))
-        if len(same):
-            kept = self.owners != same[0]
-            self.bands, self.owners = self.bands[kept], self.owners[kept]
-            self.owners -= self.owners > same[0]
-            self.sketches, self.spam = np.delete(self.sketches, same[0], 0), np.delete(self.spam, same[0])
+        kept = np.ones(len(self), np.bool_)
+        for owner, key in enumerate(
+            zip(map(bytes, np.asarray(self.sketches)), self.spam.tolist(), strict=True)
+        ):
+            if unwanted[key]:
+                unwanted[key] -= 1
+                kept[owner] = False
+        self.sketches, self.spam = self.sketches[kept], self.spam[kept]
+        self.bands, owners = self.bands[kept[self.owners]], self.owners[kept[self.owners]]
+        self.owners = kept.cumsum(dtype=np.int32)[owners] - 1
 
     def latest(self, texts: Features) -> list[Label | None]:
         """For each text, the label of the newest correction that it nearly copies."""

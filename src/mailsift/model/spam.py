@@ -41,11 +41,11 @@ class SpamModel:
         self.calibration = Calibration()
         self.corrections = NearCopies()
         self.pace = Pace(refit_on_growth=not self.scorer.learns_fully_online)
-        self.fitted = 0
+        self.fitted = 0  # How many lessons `fit` dealt evenly.
         self.unlearned = 0
 
     def fit(self, lessons: Sequence[Lesson]) -> None:
-        """On a new model: the same result as keeping one current through these lessons."""
+        """On a new model. Unless the lessons end in a heap, the same as keeping one current through them."""
         whole = self.pace.after(lessons)
         self.fitted = due = len(lessons) if whole.ends_in_heap() else whole.due
         self.pace = self.pace.after(lessons[:due])
@@ -54,7 +54,7 @@ class SpamModel:
             self._each(dealt), _is_spam(dealt), [not each.calibration_only for each in dealt]
         )
         self._calibrate(dealt, scores, known=[0, 0])
-        self._remember_corrections(lessons[:due])
+        self.corrections.add(*self._corrections_in(lessons[:due]))
         self.learn(lessons[due:])
 
     def learn(self, lessons: Sequence[Lesson]) -> None:
@@ -64,15 +64,14 @@ class SpamModel:
             for lesson, message, spam in zip(lessons, self._each(lessons), _is_spam(lessons), strict=True)
         ]
         self._calibrate(lessons, scores, known)
-        self._remember_corrections(lessons)
+        self.corrections.add(*self._corrections_in(lessons))
         self.pace = self.pace.after(lessons)
 
     def unlearn(self, lessons: Sequence[Lesson]) -> None:
         taught = [lesson for lesson in lessons if not lesson.calibration_only]
-        for lesson, message, spam in zip(taught, self._each(taught), _is_spam(taught), strict=True):
+        for message, spam in zip(self._each(taught), _is_spam(taught), strict=True):
             self.scorer.unlearn(message, spam)
-            if lesson.correction:
-                self.corrections.remove(self._words(message), spam)
+        self.corrections.remove(*self._corrections_in(lessons))
         self.unlearned += len(taught)
 
     def wants_refit(self, incoming: Sequence[Lesson]) -> bool:
@@ -113,9 +112,9 @@ class SpamModel:
         untaught = [lesson.calibration_only and lesson.label == Label.SPAM for lesson in lessons]
         self.calibration.record(scores[guesses:], spam[guesses:], untaught[guesses:])
 
-    def _remember_corrections(self, lessons: Sequence[Lesson]) -> None:
+    def _corrections_in(self, lessons: Sequence[Lesson]) -> tuple[list[Features], list[bool]]:
         corrections = [lesson for lesson in lessons if lesson.correction and not lesson.calibration_only]
-        self.corrections.add([self._words(each) for each in self._each(corrections)], _is_spam(corrections))
+        return [self._words(each) for each in self._each(corrections)], _is_spam(corrections)
 
     def _each(self, lessons: Sequence[Lesson]) -> Iterator[Features]:
         for features in featurize([lesson.extract for lesson in lessons], self.scorer.views):

@@ -85,7 +85,8 @@ def _spans(data: bytes) -> tuple[Indices, Indices]:
         codes = np.frombuffer(data, np.uint8)
         leads = np.flatnonzero(codes >= 0xE2)
         leads = leads[_LONE_LENGTH[codes[leads]] > 0]
-        cuts = np.union1d(leads, leads + _LONE_LENGTH[codes[leads]])
+        afters = leads + _LONE_LENGTH[codes[leads]]
+        cuts = np.concatenate([leads, afters[_LONE_LENGTH[codes[afters]] == 0]])
         cuts = cuts[in_word[cuts - 1] & in_word[cuts]]
         # A cut ends one word and starts the next.
         edges = np.sort(np.concatenate([edges, cuts, cuts]), kind="stable")
