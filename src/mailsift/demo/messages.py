@@ -1,9 +1,10 @@
 """The demo's mail. Each file in `mail/` holds messages separated by a line `%%`; all are fiction."""
 
+import zlib
 from datetime import datetime
 from email import message_from_string, policy
 from email.message import EmailMessage
-from email.utils import format_datetime, make_msgid
+from email.utils import format_datetime
 from importlib.resources import files
 
 ADDRESS = "robin@example.org"
@@ -19,7 +20,9 @@ def posted(draft: str, date: datetime) -> bytes:
     fields = dict(message_from_string(head).items())
     subtype = fields.pop("Content-Type", "text/plain").removeprefix("text/")
     domain = fields["From"].rpartition("@")[2].rstrip(">")
-    added = {"To": ADDRESS, "Date": format_datetime(date), "Message-ID": make_msgid(domain=domain)}
+    # Not random, so that every run tells the same story.
+    message_id = f"<{zlib.crc32(draft.encode()):010}.{date:%Y%m%d%H%M%S}@{domain}>"
+    added = {"To": ADDRESS, "Date": format_datetime(date), "Message-ID": message_id}
     message = EmailMessage(policy.SMTP)
     for name, value in (added | fields).items():
         message[name] = value
