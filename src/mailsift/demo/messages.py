@@ -20,8 +20,8 @@ def posted(draft: str, date: datetime) -> bytes:
     fields = dict(message_from_string(head).items())
     subtype = fields.pop("Content-Type", "text/plain").removeprefix("text/")
     domain = fields["From"].rpartition("@")[2].rstrip(">")
-    # Not random, so that every run tells the same story.
-    message_id = f"<{zlib.crc32(draft.encode()):010}.{date:%Y%m%d%H%M%S}@{domain}>"
+    # Of a fixed shape, so that every run tells the same story.
+    message_id = f"<{zlib.crc32(draft.encode()):010}.{date:%Y%m%d%H%M%S%f}@{domain}>"
     added = {"To": ADDRESS, "Date": format_datetime(date), "Message-ID": message_id}
     message = EmailMessage(policy.SMTP)
     for name, value in (added | fields).items():
