@@ -1,5 +1,7 @@
 """Each rule of what is learned, and of what counts as new mail."""
 
+import shutil
+
 import pytest
 
 from mailsift.config.settings import FolderSettings, ModelSettings, Thresholds
@@ -206,7 +208,15 @@ def test_a_review_folder_with_the_users_mail_is_left_to_them(new_home):
     new_home.deliver(ham(100), "Review")
     new_home.configure(thresholds=HOLD_ALL_SPAM)
     assert new_home.trained().sorted(spam(100)) == ["Mailsift Review"]
-    assert new_home.label(ham(100)) == ("ham", "presumed")
+    assert new_home.where(ham(100)) == ["Review"]
+
+
+def test_after_state_is_lost_held_spam_is_not_learned_as_good_mail(home):
+    home.configure(thresholds=HOLD_ALL_SPAM)
+    assert home.sorted(spam(100)) == ["Review"]
+    shutil.rmtree(home.account.state_dir)
+    home.run()
+    assert (home.label(spam(100)), home.health().examples) == (None, {"ham": 50, "spam": 50})
 
 
 def test_a_renamed_spam_folder_rescues_nothing(home):

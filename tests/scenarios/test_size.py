@@ -37,6 +37,13 @@ def test_a_quiet_cycle_costs_the_same_in_a_large_mailbox(tmp_path, monkeypatch):
     assert work[1] <= work[0] + 1
 
 
+def test_mail_that_it_has_moved_is_not_downloaded_again(home):
+    before = home.user.downloads
+    assert home.sorted(spam(100)) == ["Junk"]
+    home.run()
+    assert home.user.downloads == before + 1
+
+
 def test_over_five_years_state_grows_only_with_corrections(tmp_path, monkeypatch):
     monkeypatch.setitem(housekeeping.MOST_EXAMPLES, Task.SPAM, 40)
     home = Home(FakeUser(), tmp_path, model=ModelSettings("bayes")).trained()

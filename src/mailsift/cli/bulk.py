@@ -1,6 +1,5 @@
 """Work on any amount of mail: a batch at a time, on every core, in bounded memory."""
 
-import gc
 import os
 import signal
 from collections import deque
@@ -13,6 +12,7 @@ import click
 
 from mailsift.errors import MailsiftError
 from mailsift.printable import printable
+from mailsift.service.memory import suit_memory_to_bulk
 from mailsift.sources.files import Found, Message, opened
 
 T = TypeVar("T")
@@ -23,8 +23,6 @@ BATCH_MESSAGES = 256
 BATCH_BYTES = 2 * 2**20
 # One reader cannot keep more busy.
 MOST_WORKERS = 8
-_HEAP_BYTES = 30 * 2**20
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def note(text: str) -> None:
@@ -33,20 +31,12 @@ def note(text: str) -> None:
 
 def in_batches(work: Callable[[list[Message]], T], mail: Iterable[Found]) -> Iterator[T]:
     """The result of `work` for each batch, in order. It may run in another process."""
-    _suit_memory_to_bulk()
+    suit_memory_to_bulk()
     batches = _batches(mail)
     leading = list(islice(batches, 2))
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     spread = map if len(leading) < 2 or cores < 2 else partial(_in_workers, count=min(cores, MOST_WORKERS))
     return chain.from_iterable(spread(partial(_open_and_work, work), chain(leading, batches)))
-
-
-def _suit_memory_to_bulk() -> None:
-    # Once it has freed a block this large, glibc stops handing memory back to the system after each page of
-    # HTML and each array, which otherwise doubles their cost. The block itself is never touched.
-    bytes(_HEAP_BYTES)
-    # A batch's objects all die with it, so searching them for cycles is wasted.
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 
 
 def _open_and_work(work: Callable[[list[Message]], T], batch: list[Found]) -> list[T]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from mailsift.mail import STAY, Label
 from mailsift.mailbox import Role
+from mailsift.policy.roles import REVIEW_NAMES
 from mailsift.policy.tracked import DAY, MARKS, SEEN, Copy, Message, Mover, Task, Tracked
 
 # Long enough for someone back from a holiday to have looked through what was moved.
@@ -178,7 +179,8 @@ def _presumption(message: Message, place: Copy, at: Circumstances) -> tuple[Caus
     elif message.placed_by is Mover.MAILSIFT:
         cause, due = Cause.LET_STAND, message.placed_at + LET_STAND
     elif place.role in _GOOD:
-        return Cause.KEPT, None
+        # After state is lost, the old review folder passes for the user's, and it is full of spam.
+        return None if place.path in REVIEW_NAMES else Cause.KEPT, None
     else:
         is_found = place.role is Role.SPAM and message.placed_by is Mover.NOBODY
         return Cause.FOUND_IN_SPAM if is_found else None, None

@@ -18,6 +18,7 @@ from mailsift.policy.tracked import HOUR
 from mailsift.service.cycle import Orders, Report
 from mailsift.service.health import Health, health_of
 from mailsift.service.logs import account_log, start_logging
+from mailsift.service.memory import suit_memory_to_bulk
 from mailsift.service.notify import notify, notify_reloading, watchdog_seconds
 from mailsift.service.steps.job import Progress
 from mailsift.service.worker import Worker
@@ -68,6 +69,7 @@ class Daemon:
         """Return the failures that ended it, by account."""
         self._config, accounts = self._load()
         start_logging(self._config.logging)
+        suit_memory_to_bulk()
         sys.setswitchinterval(THREAD_SWITCH_SECONDS)
         calls = {signal.SIGTERM: _Call.STOP, signal.SIGINT: _Call.STOP, signal.SIGHUP: _Call.RELOAD}
         handlers = {

@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
+from mailsift.service.memory import suit_memory_to_bulk
 from mailsift.service.models import Recipe, bring_level, cached_for
 from mailsift.store.state import State, open_state
 
@@ -52,6 +53,7 @@ def _attend(child: "subprocess.Popen[bytes]", order: bytes, pulse: Callable[[], 
 def _main() -> None:
     with suppress(OSError):
         os.nice(5)
+    suit_memory_to_bulk()
     folder, recipe = pickle.load(sys.stdin.buffer)
     with open_state(folder) as state:
         bring_level(state, recipe, cached_for(state, recipe))

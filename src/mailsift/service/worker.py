@@ -20,6 +20,7 @@ from mailsift.service.backoff import delay_after
 from mailsift.service.cycle import Cycle, Orders, Report
 from mailsift.service.health import examples_needed, record_cycle, training_advice
 from mailsift.service.logs import account_log, logged_progress
+from mailsift.service.memory import give_memory_back
 from mailsift.service.steps.job import Progress
 from mailsift.service.trainer import train_apart
 from mailsift.store.post import Post, PostTakenError
@@ -143,6 +144,7 @@ class Worker(threading.Thread):
                     self._cycle(state, mailbox)
                     if self._once:
                         return
+                    give_memory_back()
                     self._last_pulse = None
                     mailbox.wait(_inbox(state), self._post.bell)
                     self._failures = 0  # Only now, or a server that fails at each IDLE would be hammered.

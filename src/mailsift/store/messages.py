@@ -61,6 +61,15 @@ class Messages:
             copy.size,
         )
 
+    def awaited(self) -> dict[tuple[int, int, int], int]:
+        """What mailsift has just moved, by folder, date and size. Mail that shares all three is left out."""
+        rows = self._db.rows(
+            "SELECT home, received, size, id FROM messages INDEXED BY messages_due "
+            "WHERE due = 0 AND home_uid IS NULL AND placed_by = 'mailsift' "
+            "GROUP BY 1, 2, 3 HAVING count(*) = 1"
+        )
+        return {row[:3]: row[3] for row in rows}
+
     def with_gmail_id(self, gmail_id: int) -> int | None:
         found: int | None = self._db.value("SELECT id FROM messages WHERE gmail_id = ?", gmail_id)
         return found

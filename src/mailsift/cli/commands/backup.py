@@ -16,7 +16,8 @@ def command(account_name: str | None, path: Path) -> None:
     """Write a consistent copy of the state into the folder PATH, even while the daemon runs.
 
     The copy is laid out like state_dir, and replaces an earlier one there. To restore it, stop mailsift
-    and put it in the place of state_dir. It holds the text of your examples, but no password or token.
+    and put it in the place of state_dir, owned by the user who runs mailsift. It holds the text of your
+    examples, but no password or token.
     """
     if path.exists() and not path.is_dir():
         raise MailsiftError(f"{path} is a file; give a folder to write the backup into")

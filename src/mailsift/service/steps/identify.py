@@ -46,7 +46,7 @@ class Identifier:
         if not arrivals:
             return
         self._moving = job.state.intents.messages()
-        wanted, echoes = self._without_download(arrivals)
+        wanted, echoes = self._without_download(self._without_own_moves(arrivals))
         wanted.sort(key=lambda copy: (_ORDER[copy.role], copy.folder, copy.fresh, copy.uid))
         missing = set(wanted)
         with job.progress("Reading mail", len(wanted)) as advance:
@@ -61,6 +61,21 @@ class Identifier:
                 self._give_up_on(copy)
             for copy in echoes:
                 self.is_complete &= self._join_by_gmail_id(copy)
+
+    def _without_own_moves(self, arrivals: list[Copy]) -> list[Copy]:
+        """A confirmed move of mailsift's is known at its target by date and size, with no second download."""
+        state = self.job.state
+        if not (awaited := state.messages.awaited()):
+            return arrivals
+        stamps = [(copy.folder, copy.received, copy.size) for copy in arrivals]
+        counts, others = Counter(stamps), []
+        with state.transaction():
+            for copy, stamp in zip(arrivals, stamps, strict=True):
+                if counts[stamp] == 1 and stamp in awaited and awaited[stamp] not in self._moving:
+                    state.messages.attach(copy, awaited[stamp])
+                else:
+                    others.append(copy)
+        return others
 
     def _without_download(self, arrivals: list[Copy]) -> tuple[list[Copy], list[Copy]]:
         """Settle what needs no download. Return what does, and other labels of those same Gmail messages."""

@@ -15,6 +15,7 @@ from mailsift.store.history import Event
 
 # A server goes on with a command whose sender has died. It must be through before the outcome is judged.
 IN_FLIGHT_SECONDS = 2.0
+_TAKING_BACK = (Action.UNDONE, Action.RETURNED)
 
 
 def events_of(job: Job, moves: Sequence[Move], messages: Sequence[Tracked] | None = None) -> list[Event]:
@@ -126,15 +127,14 @@ def _record(
     events = events_of(job, moves, messages)
     state.history.add(events)
     state.intents.close(actions)
-    state.intents.drop_undo_requests(
-        m for m, action in actions.items() if action in (Action.UNDONE, Action.RETURNED)
-    )
+    state.intents.drop_undo_requests(m for m, action in actions.items() if action in _TAKING_BACK)
     return events
 
 
 def _log(job: Job, events: Sequence[Event]) -> None:
     for event in events:
-        job.log.info("%s %s", event.action, describe(event))
+        verb = "moved back" if event.action in _TAKING_BACK else event.action
+        job.log.info("%s %s", verb, describe(event))
 
 
 def await_moves_in_flight(job: Job) -> None:
