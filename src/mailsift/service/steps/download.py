@@ -1,15 +1,14 @@
 """Downloads mail, and keeps its extract."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import closing
+from itertools import chain, groupby
 
 from mailsift.mail import Extract
-from mailsift.mailbox import Listing, Role
+from mailsift.mailbox import Download, Listing, Role
 from mailsift.policy.tracked import DAY, Copy, Tracked
+from mailsift.service.readers import read_batches
 from mailsift.service.steps.job import Job
-from mailsift.store.codec import pack
-from mailsift.text.extract import extract_all
-from mailsift.text.identity import identify
 
 # Google locks an account out at 2,500 MB a day, and the user's own clients need their share.
 GMAIL_DAILY_BYTES = 1_500_000_000
@@ -33,8 +32,17 @@ def is_urgent(copy: Copy) -> bool:
     return copy.role is Role.REVIEW or (copy.fresh and copy.role in (Role.WATCHED, Role.SPAM))
 
 
-def download(job: Job, copies: Iterable[Copy]) -> Iterator[list[tuple[Copy, bytes]]]:
+def download(job: Job, copies: Sequence[Copy]) -> Generator[list[tuple[Copy, bytes]], None, None]:
     """Yield batches of copies with their digests, once their text is stored."""
+    with closing(read_batches(_fetched(job, copies), len(copies))) as batches:
+        for fetched, readings in batches:
+            job.remember({reading.digest: reading.extract for reading in readings})
+            with job.state.transaction():
+                job.state.extracts.put(((each.digest, each.packed) for each in readings), job.clock.now())
+            yield [(copy, reading.digest) for copy, reading in zip(fetched, readings, strict=True)]
+
+
+def _fetched(job: Job, copies: Iterable[Copy]) -> Iterator[tuple[list[Copy], list[Download]]]:
     for (folder_id, urgent), group in groupby(copies, key=lambda copy: (copy.folder, is_urgent(copy))):
         folder = job.state.folders.get(folder_id)
         if folder is None or folder.status is None or folder_id in job.unseen_folders:
@@ -46,17 +54,8 @@ def download(job: Job, copies: Iterable[Copy]) -> Iterator[list[tuple[Copy, byte
         with job.despite_folder_errors(folder_id):
             for batch in job.mailbox.download(folder.name, folder.status.uidvalidity, listings):
                 job.pulse()
-                digests = [identify(message.start) for message in batch]
-                unread = {
-                    d: m.content for d, m in zip(digests, batch, strict=True) if not job.state.extracts.has(d)
-                }
-                extracts = dict(zip(unread, extract_all(list(unread.values())), strict=True))
-                job.remember(extracts)
-                packed = [(digest, pack(extract)) for digest, extract in extracts.items()]
-                with job.state.transaction():
-                    job.state.extracts.put(packed, job.clock.now())
-                    _spend(job, sum(max(len(m.start), len(m.content)) for m in batch))
-                yield [(by_uid[m.uid], digest) for m, digest in zip(batch, digests, strict=True)]
+                _spend(job, sum(max(len(message.start), len(message.content)) for message in batch))
+                yield [by_uid[message.uid] for message in batch], batch
                 if not may_download(job, urgent=urgent):
                     break
 
@@ -76,9 +75,8 @@ def read(job: Job, messages: Sequence[Tracked]) -> dict[int, tuple[bytes, Extrac
             found[message.id] = message.digest, extract
         elif copies:
             owners[copies[0]] = message.id
-    for batch in download(job, sorted(owners)):
-        with job.state.transaction():
-            for copy, digest in batch:
-                job.state.messages.set_digest(owners[copy], digest)
-                found[owners[copy]] = digest, job.extract(digest) or Extract()
+    with closing(download(job, sorted(owners))) as batches:
+        for copy, digest in chain.from_iterable(batches):
+            job.state.messages.set_digest(owners[copy], digest)
+            found[owners[copy]] = digest, job.extract(digest) or Extract()
     return found

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
 
 from mailsift.mailbox import Role
@@ -49,8 +50,8 @@ class Identifier:
         wanted, echoes = self._without_download(self._without_own_moves(arrivals))
         wanted.sort(key=lambda copy: (_ORDER[copy.role], copy.folder, copy.fresh, copy.uid))
         missing = set(wanted)
-        with job.progress("Reading mail", len(wanted)) as advance:
-            for batch in download(job, wanted):
+        with job.progress("Reading mail", len(wanted)) as advance, closing(download(job, wanted)) as batches:
+            for batch in batches:
                 with job.state.transaction():
                     for copy, digest in batch:
                         missing.remove(copy)
