@@ -11,6 +11,7 @@ import pytest
 
 from mailsift.config.settings import Rules
 from mailsift.policy.moves import Action
+from mailsift.text.identity import identify
 from tests.fakes.crashes import run_until_step
 from tests.fakes.mailbox import FakeUser
 from tests.scenarios.harness import DELETED, Home
@@ -129,3 +130,19 @@ def test_mail_that_the_user_moves_just_before_mailsift_would_is_the_users_move(h
     assert (home.where(taken), home.where(other)) == (["Archive"], ["Junk"])
     assert home.health().activity[7].junked == 1
     assert home.label(taken) != ("ham", "firm")
+
+
+def test_a_rescue_stands_as_soon_as_the_mail_has_been_read_once(tmp_path):
+    home = Home(FakeUser(), tmp_path, rules=Rules(block=("@spam2.example",)))
+    home.run()
+    raw = home.deliver(spam(100), "Junk")
+    rescues = 0
+    for other in crashed_copies(home, tmp_path):
+        with other.state() as state:
+            if not state.messages.with_digest(identify(raw)):
+                continue
+        rescues += 1
+        other.move(raw, "Junk", "INBOX")
+        other.run()
+        assert (other.where(raw), other.label(raw)) == (["INBOX"], ("ham", "firm"))
+    assert rescues > 1

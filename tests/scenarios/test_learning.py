@@ -285,3 +285,10 @@ def test_a_new_folder_that_takes_one_rescue_is_no_renamed_review_folder(home):
     home.run()
     assert home.label(spam(100)) == ("ham", "firm")
     assert "Review" in home.client.folders()
+
+
+def test_a_rescue_that_left_its_original_behind_stands_though_it_was_never_seen(home):
+    raw = home.deliver(spam(100), "Junk")
+    home.move(raw, "Junk", "INBOX", "copy")
+    home.run(backlog=True)
+    assert (home.where(raw), home.label(raw)) == (["INBOX"], ("ham", "firm"))

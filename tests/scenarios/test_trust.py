@@ -85,3 +85,9 @@ def test_rules_go_on_top_and_the_narrower_wins(home):
         ham(105, sender=BOB, headers=verified()): "Junk",
     }
     assert [home.sorted(raw) for raw in cases] == [[folder] for folder in cases.values()]
+
+
+def test_sent_mail_that_is_also_filed_makes_a_correspondent(home):
+    sent = home.deliver(odd(2, sender=ALICE, to="carol@friends.example"), "Sent")
+    home.client.copy("Sent", home.uids(sent, "Sent"), "Archive")
+    assert home.sorted(spam(100, sender="carol@friends.example", headers=verified())) == ["INBOX"]

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from enum import Enum, auto
 
 from mailsift.mailbox import Role
-from mailsift.policy.tracked import DAY, HOUR, Copy, Message, Tracked
+from mailsift.policy.tracked import DAY, FOUND_AT_FIRST_RUN, HOUR, Copy, Message, Tracked
 
 # Mail fetched from another server can carry the time of its first delivery.
 LATE_DELIVERY = 2 * DAY
@@ -23,6 +23,14 @@ class Stranger(Enum):
 def earliest_delivery(first_run: float, last_look: float | None) -> int:
     """Mail dated before this was imported or restored, not delivered."""
     return int(max(first_run - 1, (last_look or 0) - LATE_DELIVERY))
+
+
+def first_rest(arrival: Copy, stranger: Stranger) -> Role | None:
+    """What must be on record at once, in case the cycle stops and the user moves it before the next."""
+    if stranger is Stranger.RETURNED:
+        return Role.IGNORED
+    is_found = arrival.listed_at == FOUND_AT_FIRST_RUN  # Its other copies may yet disagree.
+    return arrival.role if arrival.role in (Role.SPAM, Role.REVIEW) and not is_found else None
 
 
 def telling_copies(tracked: Tracked) -> list[Copy]:

@@ -53,7 +53,6 @@ class Teaching(NamedTuple):
 class Outcome(NamedTuple):
     message: Message
     teachings: Sequence[Teaching] = ()
-    was_sent: bool = False  # It has just been found in Sent, so its recipients are correspondents.
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,6 +86,12 @@ def resting_place(tracked: Tracked, is_gmail: bool) -> Copy | None:
     )
 
 
+def was_sent(tracked: Tracked) -> bool:
+    """Whether its recipients are correspondents. Mail that was received stays so if it is put in Sent."""
+    was_received = tracked.message.rest in (Role.WATCHED, *_SET_ASIDE)
+    return not was_received and any(copy.live and copy.role is Role.SENT for copy in tracked.copies)
+
+
 def reconsider(tracked: Tracked, at: Circumstances) -> Outcome:
     before = tracked.message
     live = [copy for copy in tracked.copies if copy.live]
@@ -96,7 +101,8 @@ def reconsider(tracked: Tracked, at: Circumstances) -> Outcome:
         outcome = _resting(message, place, live, at)
         # An original that is flagged as deleted shows a move that was made before the message was first seen.
         if before.rest is None and len(live) < len(tracked.copies):
-            return outcome._replace(message=outcome.message._replace(is_new=False))
+            mover = Mover.USER if place.role is Role.WATCHED else Mover.NOBODY
+            return outcome._replace(message=outcome.message._replace(is_new=False, placed_by=mover))
         return outcome
     if resting_copies(live, at.is_gmail):
         return Outcome(message._replace(is_new=False, rest=before.rest or Role.IGNORED))
@@ -113,7 +119,7 @@ def _marks(copies: Sequence[Copy]) -> int:
 def _away(message: Message, live: Sequence[Copy]) -> Outcome:
     """It is in Trash, Sent or Snoozed, or nowhere."""
     if message.rest in (None, Role.DRAFTS) and any(copy.role is Role.SENT for copy in live):
-        return Outcome(message._replace(rest=Role.SENT), was_sent=True)
+        return Outcome(message._replace(rest=Role.SENT))
     trashed = [copy for copy in live if copy.role is Role.TRASH]
     teachings = []
     if _marks(trashed) & ~message.marks and message.rest not in (Role.SPAM, Role.SENT):

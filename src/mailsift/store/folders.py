@@ -23,7 +23,7 @@ class KnownFolder:
     copies: int
     is_newcomer: bool
     was_emptied: bool
-    is_missing: bool
+    missing_since: float | None
     _db: Database = field(repr=False)
 
     def count(self) -> int:
@@ -44,7 +44,7 @@ class Folders:
         return [self._folder(row) for row in self._db.rows(f"SELECT * FROM folders {clause}", *parameters)]
 
     def _folder(self, row: Row) -> KnownFolder:
-        id, name, path, role, _, status, looked_at, copies, is_newcomer, was_emptied, missing = row
+        id, name, path, role, _, status, looked_at, copies, is_newcomer, was_emptied, missing, _ = row
         return KnownFolder(
             id,
             name,
@@ -55,7 +55,7 @@ class Folders:
             copies,
             bool(is_newcomer),
             bool(was_emptied),
-            missing is not None,
+            missing,
             self._db,
         )
 
@@ -81,7 +81,8 @@ class Folders:
         before = self.named(name)
         self._db.run(
             "INSERT INTO folders (name, path, role) VALUES (?1, ?2, ?3) "
-            "ON CONFLICT (name) DO UPDATE SET path = ?2, role = ?3, missing_since = NULL",
+            "ON CONFLICT (name) DO UPDATE SET path = ?2, role = ?3, missing_since = NULL, "
+            "is_newcomer = is_newcomer OR missing_since IS NOT NULL",
             name,
             path,
             role,
@@ -100,13 +101,35 @@ class Folders:
         """Forget a folder's UIDs. Its messages are expected back, and that will be nobody's move."""
         self._touch("folder = ?", folder)
         self._db.run("UPDATE messages SET home_uid = NULL WHERE home = ? AND gone_at IS NULL", folder)
+        self._db.run(
+            "UPDATE messages SET left_behind_in = ?1 "
+            "WHERE id IN (SELECT message FROM copies WHERE folder = ?1 AND left_behind)",
+            folder,
+        )
         self._db.run("UPDATE intents SET uid = NULL WHERE source = ?", folder)
         self._db.run("DELETE FROM copies WHERE folder = ?", folder)
         self._db.run("UPDATE folders SET status = NULL, copies = 0, was_emptied = 1 WHERE id = ?", folder)
 
     def mark_missing(self, folder: int, now: float) -> None:
+        self._db.run(
+            "UPDATE folders SET missing_since = ?, last_uidvalidity = json_extract(status, '$[0]') "
+            "WHERE id = ?",
+            now,
+            folder,
+        )
         self.empty(folder)
-        self._db.run("UPDATE folders SET missing_since = ? WHERE id = ?", now, folder)
+
+    def forget_if_replaced(self, name: str, uidvalidity: int) -> None:
+        """A new folder under the name of one that has gone is a stranger, with none of its role."""
+        self._db.run(
+            "DELETE FROM folders WHERE name = ? AND missing_since IS NOT NULL AND NOT was_emptied "
+            "AND last_uidvalidity != ?",
+            name,
+            uidvalidity,
+        )
+
+    def missing_names(self) -> list[str]:
+        return self._db.column("SELECT name FROM folders WHERE missing_since IS NOT NULL")
 
     def delete(self, folder: int) -> None:
         self._db.run("DELETE FROM folders WHERE id = ?", folder)
@@ -118,7 +141,10 @@ class Folders:
         """The candidate that now holds most of an emptied folder's mail."""
         expected = (
             "m.home = ?1 AND m.home_uid IS NULL AND "
-            "(m.gone_at IS NULL OR m.gone_at >= (SELECT missing_since FROM folders WHERE id = ?1))"
+            "(m.gone_at IS NULL OR m.gone_at >= (SELECT missing_since FROM folders WHERE id = ?1)) "
+            # Mail in Trash keeps its last home, but a rename does not take it along.
+            "AND NOT EXISTS (SELECT 1 FROM copies t JOIN folders f ON f.id = t.folder "
+            "WHERE t.message = m.id AND f.role = 'trash' AND NOT f.is_newcomer)"
         )
         total = self._db.value(f"SELECT count(*) FROM messages m WHERE {expected}", folder)
         counts = self._db.rows(

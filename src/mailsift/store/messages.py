@@ -103,23 +103,35 @@ class Messages:
         return [_copy(row) for row in self._db.rows(f"SELECT {_COPY} FROM {_COPIES} WHERE c.message IS NULL")]
 
     def add(self, copy: Copy, digest: bytes | None, rest: Role | None = None) -> None:
+        """With `rest`, it can no longer pass for new mail."""
+        home = (copy.folder, copy.uid) if rest is copy.role else (None, None)
         self._db.run(
-            "INSERT INTO messages (digest, received, size, gmail_id, rest) VALUES (?, ?, ?, ?, ?)",
+            "INSERT INTO messages (digest, received, size, gmail_id, rest, home, home_uid) "
+            "VALUES (?, ?, ?, ?, ?, ?, ?)",
             digest,
             copy.received,
             copy.size,
             copy.gmail_id,
             rest,
+            *home,
         )
         self._db.run(
-            "UPDATE copies SET message = last_insert_rowid() WHERE folder = ? AND uid = ?",
-            copy.folder,
-            copy.uid,
+            "UPDATE copies SET message = last_insert_rowid() WHERE folder = ? AND uid = ?", *copy[:2]
         )
 
     def attach(self, copy: Copy, message: int) -> None:
+        is_left_behind = self._db.value(
+            "UPDATE messages SET left_behind_in = NULL WHERE id = ?1 AND left_behind_in IS NOT NULL "
+            "AND (left_behind_in = ?2 OR ?3 AND (SELECT is_newcomer FROM folders WHERE id = ?2)) RETURNING 1",
+            message,
+            copy.folder,
+            copy.role is Role.OWN,
+        )
         self._db.run(
-            "UPDATE copies SET message = ? WHERE folder = ? AND uid = ?", message, copy.folder, copy.uid
+            "UPDATE copies SET message = ?, left_behind = ? WHERE folder = ? AND uid = ?",
+            message,
+            bool(is_left_behind),
+            *copy[:2],
         )
         self._db.run("UPDATE messages SET due = 0, gmail_id = ? WHERE id = ?", copy.gmail_id, message)
 

@@ -6,7 +6,7 @@ from contextlib import closing
 from dataclasses import dataclass, field
 
 from mailsift.mailbox import Role
-from mailsift.policy.arrivals import Stranger, match_arrival, telling_copies
+from mailsift.policy.arrivals import Stranger, first_rest, match_arrival, telling_copies
 from mailsift.policy.tracked import FOUND_AT_FIRST_RUN, Copy, Tracked
 from mailsift.service.steps.download import GMAIL_WAITING, download, is_urgent, may_download
 from mailsift.service.steps.job import Job
@@ -138,7 +138,7 @@ class Identifier:
             if until > self.job.clock.now():
                 self.undecided_until = max(until, self.undecided_until or 0)
         elif stranger is not None:
-            messages.add(copy, digest, Role.IGNORED if stranger is Stranger.RETURNED else None)
+            messages.add(copy, digest, first_rest(copy, stranger))
 
     def _give_up_on(self, copy: Copy) -> None:
         job = self.job

@@ -68,6 +68,10 @@ def _is_mirrored(role: Role, is_gmail: bool) -> bool:
 def _list_folders(job: Job, may_create: bool) -> tuple[dict[str, Folder], Layout]:
     def plan() -> tuple[dict[str, Folder], Layout]:
         folders = job.mailbox.folders(is_wanted)
+        missing = job.state.folders.missing_names()
+        for folder in folders:
+            if folder.status and folder.name in missing:
+                job.state.folders.forget_if_replaced(folder.name, folder.status.uidvalidity)
         remembered = job.state.folders.remembered_roles()
         layout = plan_layout(folders, job.mailbox.traits, job.account.folders, remembered)
         return {folder.name: folder for folder in folders if folder.name in layout.roles}, layout

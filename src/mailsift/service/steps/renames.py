@@ -1,12 +1,14 @@
 """Follows a renamed folder by its mail, since IMAP does not report renames."""
 
 from mailsift.mailbox import Role
-from mailsift.policy.tracked import Task
+from mailsift.policy.tracked import DAY, Task
 from mailsift.service.steps.job import Job
 from mailsift.store.folders import KnownFolder
 
 # These mean the same under any name. A renamed inbox does not.
 _KEPT_ROLES = (Role.SPAM, Role.REVIEW, Role.TRASH, Role.SENT)
+# How long a new folder that cannot be read may keep a rename undecided.
+_PATIENCE = DAY
 
 
 def follow_renames(job: Job) -> bool:
@@ -17,7 +19,8 @@ def follow_renames(job: Job) -> bool:
         return False
     emptied = [folder for folder in unsettled if folder.was_emptied]
     newcomers = {folder.id for folder in unsettled if folder.is_newcomer}
-    if emptied and newcomers & (job.unseen_folders | state.messages.folders_with_unidentified()):
+    is_recent = any(job.clock.now() - (folder.missing_since or 0) < _PATIENCE for folder in emptied)
+    if is_recent and newcomers & (job.unseen_folders | state.messages.folders_with_unidentified()):
         return False
     # Judged before any change: a child of Junk or Trash has that role only while it is there.
     roles = {folder.path: folder.role for folder in (*state.folders.all(), *emptied)}
@@ -27,10 +30,18 @@ def follow_renames(job: Job) -> bool:
             has_own_role = old.role in _KEPT_ROLES and roles.get(old.path.rpartition("/")[0]) is not old.role
             if heir and (heir.role is old.role or (heir.role is Role.OWN and has_own_role)):
                 _inherit(job, old, heir, has_own_role)
-            elif old.is_missing:
+            elif old.missing_since:
                 state.examples.retire(Task.FILING, state.examples.digests_labelled(Task.FILING, old.path))
         state.folders.settle_in()
     return bool(emptied)
+
+
+def possible_heirs(job: Job) -> set[int]:
+    """While a rename is undecided, mail in these folders teaches nothing: it may not have moved at all."""
+    unsettled = job.state.folders.unsettled()
+    if not any(folder.was_emptied for folder in unsettled):
+        return set()
+    return {folder.id for folder in unsettled if folder.is_newcomer and folder.role is Role.OWN}
 
 
 def _inherit(job: Job, old: KnownFolder, heir: KnownFolder, has_own_role: bool) -> None:
@@ -43,5 +54,5 @@ def _inherit(job: Job, old: KnownFolder, heir: KnownFolder, has_own_role: bool) 
         state.folders.remember_role(heir.name, old.role)
     elif old.role is Role.OWN:
         state.examples.rename_folder(old.path, heir.path)
-    if old.is_missing:
+    if old.missing_since:
         state.folders.delete(old.id)

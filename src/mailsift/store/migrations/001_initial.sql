@@ -14,7 +14,8 @@ CREATE TABLE folders (
     is_newcomer INTEGER NOT NULL DEFAULT 1,
     was_emptied INTEGER NOT NULL DEFAULT 0,
     -- A folder that the server stops listing is remembered for a while, as it may be back.
-    missing_since REAL
+    missing_since REAL,
+    last_uidvalidity INTEGER
 );
 
 CREATE TABLE copies (
@@ -49,6 +50,7 @@ CREATE TABLE messages (
     settled INTEGER NOT NULL DEFAULT 0,
     gone_at REAL,
     due REAL DEFAULT 0,
+    left_behind_in INTEGER,  -- The folder of such a copy, while that folder is renumbered or renamed.
     origin INTEGER  -- The watched folder that mailsift took it from.
 );
 CREATE INDEX messages_by_digest ON messages (digest) WHERE digest IS NOT NULL;
