@@ -27,6 +27,8 @@ from tests.servers.client import MOVE_STYLES
 from tests.servers.dovecot import Dovecot
 
 ROUND = 250
+# All numbers have six digits, or their length would tell the user's random lessons from the true ones.
+FIRST_NUMBER = 100_000
 ABILITIES = ((), ("MOVE",), ("MOVE", "UIDPLUS"))
 COMMANDS = ("", "UID (MOVE|COPY)", "UID (MOVE|COPY)", "UID STORE", "UID FETCH", "LIST", "IDLE")
 FAULTS = (
@@ -49,7 +51,7 @@ class Soak:
         self.delivered = 0
         self.placed = {}
         self.kills = 0
-        self.other_numbers = itertools.count(10**9)
+        self.other_numbers = itertools.count(FIRST_NUMBER + 500_000)
         self.last_event = 0
         self.rules = []
         self.memory = []
@@ -70,7 +72,7 @@ class Soak:
             self.rules.append(
                 self.proxy.on(chance.choice(COMMANDS), chance.choice(FAULTS), chance.randint(1, 3))
             )
-        numbers = range(1000 + self.delivered, 1000 + self.delivered + ROUND)
+        numbers = range(FIRST_NUMBER + self.delivered, FIRST_NUMBER + self.delivered + ROUND)
         kinds = chance.choices(("ham", "spam", "odd"), (10, 10, 1), k=ROUND)
         self.client.deliver_all("INBOX", map(letter, kinds, numbers))
         self.delivered += ROUND
@@ -126,7 +128,7 @@ class Soak:
                 number_of(state.extracts.get(t.message.digest).body.encode())
                 for t in state.messages.get(learned)
             }
-        numbers = range(1000, 1000 + self.delivered)
+        numbers = range(FIRST_NUMBER, FIRST_NUMBER + self.delivered)
         steady = self.memory[steady_from:]
         early, late = (
             statistics.median(part) for part in (steady[: len(steady) // 4], steady[-len(steady) // 4 :])
@@ -161,7 +163,7 @@ def main():
     parser.add_argument("--minutes", type=float, default=30, help="give up after this long")
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
-    rounds = max(8, options.deliveries // ROUND)
+    rounds = max(8, min(options.deliveries, 500_000) // ROUND)
     with Dovecot() as server, faults.Proxy(server) as proxy, tempfile.TemporaryDirectory() as folder:
         home = Home(server.new_user().through(proxy), Path(folder)).trained(count=200)
         home.write_config("[schedule]\npoll_seconds = 0.1\n", timeout_seconds=2)
