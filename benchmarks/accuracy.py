@@ -22,8 +22,8 @@ from typing import NamedTuple
 
 from sklearn.metrics import roc_auc_score
 
-# Junked mail is rarely looked at again, a missed spam costs a keystroke, and held mail costs a glance.
-JUNKED_COST, MISSED_COST, HELD_COST = 50, 1, 0.2
+from mailsift.evaluation.thresholds import HELD_COST, JUNKED_HAM_COST, MISSED_SPAM_COST
+
 # Verdicts count once a filter has had this much to learn from. Ranking counts from the first message.
 WARM_UP, WARM_UP_OF_EACH = 1000, 100
 
@@ -131,7 +131,7 @@ def figures(runs: list[list[Result]]) -> list[str]:
         return [ranking, *"-" * 5]
     junked, missed = counted["ham", "spam"], counted["spam", "ham"]
     held = counted["ham", "unsure"] + counted["spam", "unsure"]
-    cost = 1000 * (JUNKED_COST * junked + MISSED_COST * missed + HELD_COST * held) / counted.total()
+    cost = 1000 * (JUNKED_HAM_COST * junked + MISSED_SPAM_COST * missed + HELD_COST * held) / counted.total()
     shares = counted["ham", "unsure"] / hams, missed / spams, held / counted.total()
     return [ranking, f"{junked / hams:.3%}", *(f"{share:.2%}" for share in shares), f"{cost:.1f}"]
 

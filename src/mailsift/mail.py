@@ -1,5 +1,6 @@
 """The values that describe a message and what is thought of it."""
 
+from collections.abc import Mapping
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -16,6 +17,11 @@ class Verdict(StrEnum):
     HAM = "ham"
     UNSURE = "unsure"
     SPAM = "spam"
+
+
+def shortfall_in_words(needed: Mapping[Label, int] | Mapping[str, int]) -> str:
+    """Such as "3 more ham and 12 more spam". Empty if no examples are needed."""
+    return " and ".join(f"{count} more {label}" for label, count in needed.items() if count)
 
 
 class Extract(NamedTuple):

@@ -7,7 +7,7 @@ import click
 
 from mailsift.cli import events
 from mailsift.cli.output import print_paragraph, print_table
-from mailsift.mail import Extract, Label
+from mailsift.mail import Extract, Label, shortfall_in_words
 from mailsift.model.explanation import Clue, Explanation
 from mailsift.printable import printable
 from mailsift.service.judge import Decision
@@ -97,8 +97,7 @@ def _facts(source: str, extract: Extract, reasons: Reasons) -> Iterator[tuple[st
     yield from [("Message", source), ("From", extract.sender), ("Subject", extract.subject)]
     yield from [("Verdict", decision.verdict), ("Rule", decision.reason)]
     if decision.probability is None:
-        needed = (f"{count} more {label}" for label, count in reasons.examples_needed.items() if count)
-        yield "Spam probability", f"none until it has learned {' and '.join(needed)}"
+        yield "Spam probability", f"none until it has learned {shortfall_in_words(reasons.examples_needed)}"
     else:
         notes = ", raised because it opens like spam" * assessment.padded
         notes += ", lowered because it is unlike the examples" * assessment.unfamiliar

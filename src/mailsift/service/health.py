@@ -1,10 +1,10 @@
 """How an account is doing, as `status` and the metrics show it. Reads the state alone."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from mailsift.config.settings import Account
-from mailsift.mail import Label
+from mailsift.mail import Label, shortfall_in_words
 from mailsift.policy.brake import brake_advice
 from mailsift.policy.moves import Action
 from mailsift.policy.tracked import DAY, Task
@@ -55,23 +55,22 @@ def record_cycle(
 
 
 def training_advice(needed: dict[str, int]) -> str:
-    wanted = " and ".join(f"{count} more {label}" for label, count in needed.items() if count)
+    wanted = shortfall_in_words(needed)
     return (
         f"too few examples to junk mail: it needs {wanted}. Move spam to the spam folder and good mail to a "
         "folder such as Archive, or run `mailsift train --spam PATH --ham PATH`"
     )
 
 
-def examples_needed(state: State) -> dict[str, int]:
+def examples_needed(counts: Mapping[str, int]) -> dict[str, int]:
     from mailsift.model.spam import EXAMPLES_TO_JUNK
 
-    counts = state.examples.counts(Task.SPAM)
     return {label.value: max(0, EXAMPLES_TO_JUNK - counts.get(label, 0)) for label in Label}
 
 
 def health_of(state: State, account: Account, now: float) -> Health:
     cycle, counts = state.facts.get("cycle", {}), state.examples.counts(Task.SPAM)
-    running, braked, needed = is_manned(state.folder), len(state.queue.braked()), examples_needed(state)
+    running, braked, needed = is_manned(state.folder), len(state.queue.braked()), examples_needed(counts)
     problems = [problem for problem in cycle.get("problems", ()) if problem != cycle["error"]]
     if braked:
         problems.append(brake_advice(braked))

@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from mailsift.mail import Extract, Label
+from mailsift.mail import Label
 from mailsift.policy.authentication import topmost_server
 from mailsift.policy.lessons import Cause, Teaching, replaces
 from mailsift.policy.tracked import Task
@@ -42,11 +42,10 @@ class Tally(NamedTuple):
 
 
 def prepare(raws: Sequence[bytes]) -> list[Prepared]:
-    return [prepared(identify(raw), extract) for raw, extract in zip(raws, extract_all(raws), strict=True)]
-
-
-def prepared(digest: bytes, extract: Extract) -> Prepared:
-    return Prepared(digest, pack(extract), topmost_server(extract), extract.readable)
+    return [
+        Prepared(identify(raw), pack(extract), topmost_server(extract), extract.readable)
+        for raw, extract in zip(raws, extract_all(raws), strict=True)
+    ]
 
 
 def teach(state: State, offers: Sequence[Offer], now: float) -> list[tuple[Offer, str | None]]:

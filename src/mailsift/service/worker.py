@@ -16,6 +16,7 @@ from mailsift.config.settings import Account
 from mailsift.errors import DamageError, MailsiftError, StateError
 from mailsift.imap.session import connect
 from mailsift.mailbox import Mailbox, Role
+from mailsift.policy.tracked import Task
 from mailsift.service.backoff import delay_after
 from mailsift.service.cycle import Cycle, Orders, Report
 from mailsift.service.health import examples_needed, record_cycle, training_advice
@@ -176,8 +177,10 @@ class Worker(threading.Thread):
             self._log.info(
                 "connected to %s, watching %s", self.account.host, ", ".join(self.account.folders.watch)
             )
-        if not self.has_worked and any((needed := examples_needed(state)).values()):
-            self._log.warning(training_advice(needed))
+        if not self.has_worked:
+            needed = examples_needed(state.examples.counts(Task.SPAM))
+            if any(needed.values()):
+                self._log.warning(training_advice(needed))
         for problem in report.problems:
             if problem not in self._told:
                 self._log.warning(problem)

@@ -90,14 +90,11 @@ class Database:
         self.run("BEGIN IMMEDIATE" if writes else "BEGIN")
         try:
             yield
-            self.commit()
+            self.run("COMMIT")
         finally:
             self._connection.rollback()
             if durable:
                 self.run("PRAGMA synchronous = NORMAL")
-
-    def commit(self) -> None:
-        self.run("COMMIT")
 
     def verify(self, *, again: bool = False) -> None:
         """Read the whole file for damage, which SQLite otherwise notices only in the pages that it uses."""

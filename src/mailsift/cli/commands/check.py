@@ -77,7 +77,8 @@ def _check_account(account: Account, findings: Findings) -> None:
         state.db.verify()
         findings.fine(f"the state in {account.state_dir} is sound")
         remembered = state.folders.remembered_roles()
-        examples = state.examples.counts(Task.SPAM), examples_needed(state)
+        counts = state.examples.counts(Task.SPAM)
+        examples = counts, examples_needed(counts)
     with findings.trying():
         survey = _log_in(account, remembered)
         findings.fine(

@@ -12,6 +12,7 @@ from mailsift.cli.context import account_option, one_account
 from mailsift.cli.output import progress
 from mailsift.config.settings import Account
 from mailsift.errors import InputError
+from mailsift.mail import shortfall_in_words
 from mailsift.printable import printable
 from mailsift.service.judge import Judge
 from mailsift.service.models import Models
@@ -40,13 +41,9 @@ def command(paths: tuple[str, ...], account_name: str | None) -> None:
     with open_state(account.state_dir) as state:
         models = Models(state, account)
         models.refresh()  # Once, rather than in each worker.
-        needed = [
-            f"{count} more {label}" for label, count in models.spam().examples_needed().items() if count
-        ]
+        needed = shortfall_in_words(models.spam().examples_needed())
     if needed:
-        note(
-            f"nothing is judged spam until it has learned {' and '.join(needed)}; see `mailsift train --help`"
-        )
+        note(f"nothing is judged spam until it has learned {needed}; see `mailsift train --help`")
 
     failures: list[InputError] = []
     # On a terminal the lines themselves show the progress.

@@ -12,7 +12,7 @@ from mailsift.cli.context import account_option, one_account
 from mailsift.cli.output import progress
 from mailsift.config.settings import Account
 from mailsift.errors import InputError
-from mailsift.mail import STAY, Label
+from mailsift.mail import STAY, Label, shortfall_in_words
 from mailsift.mailbox import Traits
 from mailsift.policy.roles import as_paths, matches
 from mailsift.policy.tracked import Task
@@ -86,9 +86,8 @@ def command(
             click.echo(
                 f"It now knows {counts.get(Label.SPAM, 0):,} spam and {counts.get(Label.HAM, 0):,} ham."
             )
-            needed = models.spam().examples_needed()
-            if wanted := [f"{count} more {label}" for label, count in needed.items() if count]:
-                click.echo(f"It junks nothing until it has learned {' and '.join(wanted)}.")
+            if wanted := shortfall_in_words(models.spam().examples_needed()):
+                click.echo(f"It junks nothing until it has learned {wanted}.")
 
 
 def _heaps(spam: Sequence[str], ham: Sequence[str], folders: Sequence[tuple[str, str]]) -> list[Heap]:

@@ -1,7 +1,7 @@
 """Brings the mirror of the server's folders up to date."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from mailsift.mailbox import Folder, Role
 from mailsift.policy.arrivals import earliest_delivery
@@ -16,7 +16,6 @@ _FLAGS_MATTER = (Role.WATCHED, Role.SPAM, Role.REVIEW)
 @dataclass(slots=True)
 class Survey:
     layout: Layout
-    looked_at: set[int] = field(default_factory=set)
     changed: bool = False
 
 
@@ -43,7 +42,6 @@ def observe(job: Job, *, may_create: bool, all_flags: bool = False, recheck: Col
             job.pulse()
             with job.despite_folder_errors(folder.id):
                 survey.changed |= _look(job, folder, thorough)
-                survey.looked_at.add(folder.id)
     if state.facts.get("first_run") is None:
         state.facts.set("first_run", now)
     return survey
